@@ -1,0 +1,3 @@
+module github.com/whelk-sh/whelk
+
+go 1.26

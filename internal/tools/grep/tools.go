@@ -1,0 +1,6 @@
+package grep
+
+import "github.com/whelk-sh/whelk/internal/tool"
+
+// Tools is this package's part of the registry.
+var Tools = []*tool.Spec{}
