@@ -8,7 +8,7 @@ import (
 )
 
 // ErrOverflow is the error of a number that is too large.
-var ErrOverflow = errors.New("Value too large for defined data type") //nolint:staticcheck // the C library's wording
+var ErrOverflow = errors.New("Value too large for defined data type")
 
 // ParseSize reads a count with one of GNU's suffixes: b (512), K or KiB (1024),
 // KB (1000), and so on for M, G, T, P, E, Z and Y. A suffix alone means one.
