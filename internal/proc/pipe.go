@@ -190,3 +190,18 @@ func (p *Process) openFIFO(info vfs.Info, reads, writes bool) (*File, error) {
 	}
 	return f, nil
 }
+
+// Broken reports whether f is a pipe that nobody reads any more, so that a
+// writer with nothing to say, such as tail -f, can end.
+func (f *File) Broken() bool {
+	if f == nil {
+		return false
+	}
+	end, ok := f.stream.(*pipeEnd)
+	if !ok {
+		return false
+	}
+	end.mu.Lock()
+	defer end.mu.Unlock()
+	return end.readers == 0
+}
