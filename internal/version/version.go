@@ -2,28 +2,30 @@
 package version
 
 import (
-	"cmp"
-	"strings"
+	"bytes"
+	"encoding/binary"
 )
 
 // Compare returns -1, 0 or 1. Runs of digits compare as numbers, so names that
 // differ only in leading zeros are equal; callers break that tie by bytes.
 func Compare(a, b string) int {
-	if order := cmp.Compare(rank(a), rank(b)); order != 0 {
-		return order
-	}
-	stemA, stemB := stem(a), stem(b)
-	if order := compareRuns(stemA, stemB); order != 0 || len(stemA)+len(stemB) == len(a)+len(b) {
-		return order
-	}
-	return compareRuns(a, b)
+	var keyA, keyB [128]byte
+	return bytes.Compare(AppendKey(keyA[:0], a), AppendKey(keyB[:0], b))
+}
+
+// MaxKeySize bounds what [AppendKey] appends for a name of that length.
+func MaxKeySize(length int) int { return 4*length + 16 }
+
+// AppendKey appends bytes that compare as the name does under [Compare].
+func AppendKey(key []byte, name string) []byte {
+	return appendRuns(appendRuns(append(key, rank(name)), stem(name)), name)
 }
 
 // rank puts the empty name, the two special directories and hidden files first.
-func rank(name string) int {
+func rank(name string) byte {
 	switch {
 	case name == "", name == ".", name == "..":
-		return len(name)
+		return byte(len(name))
 	case name[0] == '.':
 		return 3
 	}
@@ -45,49 +47,54 @@ func stem(name string) string {
 	return name[:end]
 }
 
-// compareRuns compares text and numbers in turn, by Debian's rules.
-func compareRuns(a, b string) int {
-	for a != "" || b != "" {
-		for a != "" && !isDigit(a[0]) || b != "" && !isDigit(b[0]) {
-			if order := cmp.Compare(weight(a), weight(b)); order != 0 {
-				return order
-			}
-			a, b = a[1:], b[1:]
+// By Debian's rules a tilde comes before the end of a run of text, then come
+// letters, and then all else.
+const (
+	tilde = iota
+	endOfText
+	firstLetter
+	firstOther = firstLetter + 52
+)
+
+// appendRuns encodes text and numbers in turn.
+func appendRuns(key []byte, s string) []byte {
+	const longNumber = 0xFF
+	for i := 0; ; {
+		for ; i < len(s) && !isDigit(s[i]); i++ {
+			key = append(key, weight(s[i]))
 		}
-		var numberA, numberB string
-		numberA, a = cutNumber(a)
-		numberB, b = cutNumber(b)
-		if order := cmp.Or(cmp.Compare(len(numberA), len(numberB)), strings.Compare(numberA, numberB)); order != 0 {
-			return order
+		for i < len(s) && s[i] == '0' {
+			i++
+		}
+		start := i
+		for i < len(s) && isDigit(s[i]) {
+			i++
+		}
+		if key = append(key, endOfText, byte(min(i-start, longNumber))); i-start >= longNumber {
+			key = binary.BigEndian.AppendUint64(key, uint64(i-start))
+		}
+		if key = append(key, s[start:i]...); i == len(s) {
+			return append(key, endOfText)
 		}
 	}
-	return 0
 }
 
-// weight orders first bytes: a tilde, the end, digits, letters, and the rest.
-func weight(s string) int {
+func weight(b byte) byte {
 	switch {
-	case s == "":
-		return -1
-	case s[0] == '~':
-		return -2
-	case isDigit(s[0]):
-		return 0
-	case isLetter(s[0]):
-		return int(s[0])
+	case b == '~':
+		return tilde
+	case b > 'z':
+		return firstOther + (b - 62)
+	case b >= 'a':
+		return firstLetter + 26 + (b - 'a')
+	case b > 'Z':
+		return firstOther + (b - 36)
+	case b >= 'A':
+		return firstLetter + (b - 'A')
+	case b > '9':
+		return firstOther + (b - 10)
 	}
-	return int(s[0]) + 256
-}
-
-func cutNumber(s string) (significant, rest string) {
-	for s != "" && s[0] == '0' {
-		s = s[1:]
-	}
-	n := 0
-	for n < len(s) && isDigit(s[n]) {
-		n++
-	}
-	return s[:n], s[n:]
+	return firstOther + b
 }
 
 func isDigit(b byte) bool  { return b-'0' < 10 }
