@@ -1,0 +1,225 @@
+package system
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/whelk-sh/whelk/internal/budget"
+	"github.com/whelk-sh/whelk/internal/datetime"
+	"github.com/whelk-sh/whelk/internal/owner"
+	"github.com/whelk-sh/whelk/internal/printf"
+	"github.com/whelk-sh/whelk/internal/proc"
+	"github.com/whelk-sh/whelk/internal/tool"
+)
+
+var psSpec = tool.Spec{
+	Name: "ps", Usage: "[aux] [OPTION]...", Summary: "List the sandbox's processes.",
+	Flags: `-e, -A, -a, -x  every process; the default
+-p, -q, --pid=PID,...  these processes
+--ppid=PID,...  their children
+-C NAME,...  those with these names
+-u, -U, --user=USER,...  those of these users
+-f  more columns, and the whole command line
+-o, --format=COLUMN[=HEADING],...  such as pid, ppid, user, stat, comm and args
+--sort=[-]COLUMN,...  the order
+--no-headers, --no-heading  no heading line
+-w  no effect, since lines are never cut`,
+	Differs: "Processor and memory use are 0, and the start time is the present. No trees, threads or elapsed times.",
+	Version: procps, Rewrite: rewriteBSD, Run: ps,
+}
+
+// rewriteBSD turns the options that have no dash, as in "ps aux", into flags.
+func rewriteBSD(args []string) []string {
+	if len(args) == 0 {
+		return args
+	}
+	letters, columns := args[0], "pid,tname,stat,bsdtime,args"
+	if letters == "-aux" || letters == "-auxww" || letters == "-ux" {
+		letters = letters[1:]
+	}
+	if isInteger(letters) {
+		return slices.Concat([]string{"--sort", "pid", "-o", columns, "-p"}, args)
+	}
+	if letters == "" || strings.Trim(letters, "auxwh") != "" {
+		return args
+	}
+	if strings.Contains(letters, "u") {
+		columns = "user,pid,%cpu,%mem,vsz,rss,tname,stat,start_time,bsdtime,args"
+	}
+	flags := []string{"-w"}
+	if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-o") }) {
+		flags = []string{"-o", columns}
+	}
+	if strings.Contains(letters, "h") {
+		flags = append(flags, "--no-headers")
+	}
+	return append(flags, args[1:]...)
+}
+
+// column is a property of processes. One without a field is the same for all.
+type column struct {
+	names   string // between blanks
+	heading string
+	width   int // negative to align left
+	field   func(*tool.Call, proc.Listing) string
+	fixed   string
+}
+
+var columns = [...]column{
+	{" pid tgid ", "PID", 5, pidField, ""},
+	{" ppid ", "PPID", 5, parentField, ""},
+	{" uid euid ruid ", "UID", 5, uidField, ""},
+	{" user euser ruser uname ", "USER", -8, userField, ""},
+	{" uid_hack ", "UID", -8, userField, ""},
+	{" comm ucomm ", "COMMAND", -15, nameField, ""},
+	{" ucmd ", "CMD", -15, nameField, ""},
+	{" args command ", "COMMAND", -27, argsField, ""},
+	{" cmd ", "CMD", -27, argsField, ""},
+	{" stat ", "STAT", -4, stateField, ""},
+	{" s state ", "S", -1, stateField, ""},
+	{" start_time ", "START", 5, startField, ""},
+	{" stime ", "STIME", 5, startField, ""},
+	{" tname ", "TTY", -8, nil, "?"},
+	{" tty tt ", "TT", -8, nil, "?"},
+	{" time cputime ", "TIME", 8, nil, "00:00:00"},
+	{" bsdtime ", "TIME", 6, nil, "0:00"},
+	{" c ", "C", 2, nil, "0"},
+	{" ni nice ", "NI", 3, nil, "0"},
+	{" %cpu pcpu ", "%CPU", 4, nil, "0.0"},
+	{" %mem pmem ", "%MEM", 4, nil, "0.0"},
+	{" vsz vsize ", "VSZ", 6, nil, "0"},
+	{" rss rsz ", "RSS", 5, nil, "0"},
+}
+
+func pidField(_ *tool.Call, p proc.Listing) string    { return strconv.Itoa(p.PID) }
+func parentField(_ *tool.Call, p proc.Listing) string { return strconv.Itoa(p.Parent) }
+func uidField(c *tool.Call, _ proc.Listing) string    { return strconv.Itoa(c.Sys.UID) }
+func userField(c *tool.Call, _ proc.Listing) string   { return owner.Users(c.Sys).Label(c.Sys.UID) }
+func nameField(_ *tool.Call, p proc.Listing) string   { return commandName(p) }
+func argsField(_ *tool.Call, p proc.Listing) string   { return commandLine(p) }
+
+func stateField(c *tool.Call, p proc.Listing) string {
+	if p.PID == c.PID {
+		return "R"
+	}
+	return "S"
+}
+
+func startField(c *tool.Call, _ proc.Listing) string {
+	return c.Sys.Now().In(datetime.Zone(c.Getenv("TZ"))).Format("15:04")
+}
+
+func (col column) value(c *tool.Call, p proc.Listing) string {
+	if col.field == nil {
+		return col.fixed
+	}
+	return col.field(c, p)
+}
+
+func findColumn(c *tool.Call, name string) (column, error) {
+	for _, col := range &columns {
+		if strings.Contains(col.names, " "+name+" ") {
+			return col, nil
+		}
+	}
+	return column{}, c.Unsupported("the column " + name)
+}
+
+func ps(c *tool.Call) error {
+	if len(c.Args) > 0 && !c.Has("pid") || slices.ContainsFunc(c.Args, func(arg string) bool { return !isInteger(arg) }) {
+		return c.Unsupported("the operand " + c.Args[0])
+	}
+	shown, err := chooseColumns(c)
+	if err != nil {
+		return err
+	}
+	list := chooseProcesses(c)
+	if err := sortProcesses(c, list); err != nil {
+		return err
+	}
+	if !c.Has("no-headers") && slices.ContainsFunc(shown, func(col column) bool { return col.heading != "" }) {
+		printRow(c, shown, func(col column) string { return col.heading })
+	}
+	for _, p := range list {
+		printRow(c, shown, func(col column) string { return col.value(c, p) })
+	}
+	if len(list) == 0 {
+		c.Status = 1
+	}
+	return nil
+}
+
+func chooseColumns(c *tool.Call) (shown []column, err error) {
+	formats := c.Values("format")
+	if formats == nil && c.Has("f") {
+		formats = []string{"uid_hack,pid,ppid,c,stime,tname,time,cmd"}
+	} else if formats == nil {
+		formats = []string{"pid,tname,time,ucmd"}
+	}
+	for item := range strings.FieldsFuncSeq(strings.Join(formats, ","), isListSeparator) {
+		name, heading, renamed := strings.Cut(item, "=")
+		col, err := findColumn(c, name)
+		if err != nil {
+			return nil, err
+		}
+		if renamed {
+			col.heading = heading
+		}
+		if col.width < 0 {
+			col.width = min(col.width, -len(col.heading))
+		} else {
+			col.width = max(col.width, len(col.heading))
+		}
+		shown = budget.Append(&c.Account, shown, col)
+	}
+	return shown, nil
+}
+
+func chooseProcesses(c *tool.Call) []proc.Listing {
+	pids, parents, names := listed(c, "pid"), listed(c, "ppid"), listed(c, "C")
+	for _, pid := range c.Args {
+		pids[pid] = true
+	}
+	all := c.Has("e") || c.Last("pid", "ppid", "C", "user") == "" || namesOwner(c, "user")
+	return slices.DeleteFunc(c.Sys.List(), func(p proc.Listing) bool {
+		return !all && !pids[strconv.Itoa(p.PID)] && !parents[strconv.Itoa(p.Parent)] && !names[commandName(p)]
+	})
+}
+
+func sortProcesses(c *tool.Call, list []proc.Listing) error {
+	for _, key := range slices.Backward(strings.FieldsFunc(c.Value("sort", ""), isListSeparator)) {
+		col, err := findColumn(c, strings.TrimLeft(key, "+-"))
+		if err != nil {
+			return err
+		}
+		slices.SortStableFunc(list, func(a, b proc.Listing) int {
+			if c.Check(); key[0] == '-' {
+				a, b = b, a
+			}
+			x, y := col.value(c, a), col.value(c, b)
+			if col.width > 0 && len(x) != len(y) { // numbers are the columns that align right
+				return cmp.Compare(len(x), len(y))
+			}
+			return cmp.Compare(x, y)
+		})
+	}
+	return nil
+}
+
+func printRow(c *tool.Call, shown []column, text func(column) string) {
+	for i, col := range shown {
+		c.Check()
+		layout, end := printf.Spec{Precision: -1}, byte('\n')
+		if last := i == len(shown)-1; !last || col.width > 0 {
+			layout.SetWidth(int64(col.width))
+		}
+		if i < len(shown)-1 {
+			if end = ' '; col.width < 0 {
+				layout.Precision = layout.Width
+			}
+		}
+		c.Stdout.Put(append(layout.AppendString(c.Stdout.Spare(), text(col)), end))
+	}
+}
