@@ -9,6 +9,8 @@ type List struct {
 type AndOr struct {
 	Pipelines  []*Pipeline
 	Background bool // ends in &
+
+	endsLine bool // bash keeps such breaks when it prints a substitution
 }
 
 // Pipeline is commands joined by |. The parser turns |& into a last 2>&1.
@@ -112,6 +114,8 @@ type Assign struct {
 	Value    *Word // nil for an array
 	Elements []Element
 	Raw      string
+
+	word *Word
 }
 
 // Element is one item of an array literal: Word, or [Key]=Value.
@@ -140,6 +144,8 @@ type Word struct {
 	// Array literals are accepted after declare and its kin, and after eval,
 	// let and alias; Parts then spells the whole text.
 	Assign *Assign
+
+	rewrites *rewrite
 }
 
 // Part is one of the pointer types below.
@@ -218,6 +224,7 @@ type Error struct {
 	Message    string // bash's wording
 	Source     string // the line that bash quotes after the message, or ""
 	Incomplete bool   // the input ended too soon, so a prompt asks for more
+	InArray    bool   // in an array literal: bash drops the line, sets status 1 and goes on
 }
 
 func (e *Error) Error() string { return e.Message }
