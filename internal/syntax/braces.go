@@ -7,10 +7,12 @@ import (
 	"github.com/whelk-sh/whelk/internal/budget"
 )
 
-// HasBraces reports whether [ExpandBraces] would change the word.
+// HasBraces reports whether [ExpandBraces] would change the word. Of a word
+// too large to examine without an account, it says only that it might.
 func HasBraces(raw string) bool {
-	if !mayHaveBraces(raw) {
-		return false
+	const maxUnmetered = 16 << 10
+	if may := mayHaveBraces(raw); !may || len(raw) > maxUnmetered {
+		return may
 	}
 	a := budget.Unlimited()
 	expands := true // a word too deep to tell is left to ExpandBraces and its limits

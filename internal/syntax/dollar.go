@@ -78,6 +78,7 @@ func (p *Parser) parenthesized(start int) Part {
 		p.pos++
 		subst.Body = &List{}
 	}
+	p.dropRewrites(start)
 	return &subst
 }
 

@@ -262,7 +262,9 @@ func (pr *printer) function(name string, body *Stmt) {
 	} else {
 		pr.group(&List{[]*AndOr{{Pipelines: []*Pipeline{{Stages: []*Stmt{body}}}}}})
 	}
-	pr.inFunction = outer
+	if pr.inFunction = outer; len(body.Redirs) == 0 {
+		pr.afterHeredoc = false
+	}
 }
 
 // ifCommand prints each elif as an if inside an else.
