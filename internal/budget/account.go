@@ -176,6 +176,9 @@ func (a *Account) Release(n int) {
 	a.budget.Release(int64(n))
 }
 
+// Held returns the bytes that the account holds: none once it is closed.
+func (a *Account) Held() int { return int(a.held.Load()) }
+
 // Max returns the value of a limit, or [math.MaxInt] if it is lifted.
 // A hot loop reads it once and calls [Account.Exceed] itself.
 func (a *Account) Max(limit Limit) int {
