@@ -23,6 +23,8 @@ const (
 type Options struct {
 	Syntax     Syntax
 	IgnoreCase bool
+	// SmartCase is IgnoreCase for patterns whose literals are all lower case.
+	SmartCase bool
 	// Bytes makes each byte a character, as under LC_ALL=C. Otherwise text is
 	// UTF-8, and only a literal matches a byte that is not valid there.
 	Bytes bool
@@ -43,13 +45,26 @@ type Options struct {
 	Word bool
 	// Lines treats the text as a block of lines that are each a subject of
 	// their own: no match holds a terminator, and every anchor sees one line.
+	// Leave the last terminator off, or an empty line follows it.
 	Lines bool
+	// CRLF lets $ take a carriage return before the end of a line, and keeps
+	// classes from matching one under Lines.
+	CRLF bool
 	// Nul makes NUL the terminator for Lines and Multiline.
 	Nul bool
-	// Sed adds GNU sed's checks: [:space:] outside brackets and an unmatched )
-	// are errors.
+	// Sed adds GNU sed's checks: [:space:] outside brackets, an unmatched )
+	// and a repeated repetition in Basic are errors.
 	Sed bool
 	// Grep reads operators as GNU grep does: a leading * or a malformed
 	// interval is no error in Extended, and [:space:] outside brackets is one.
 	Grep bool
+}
+
+func (o *Options) longest() bool { return o.Syntax < Perl || o.Longest }
+
+func (o *Options) terminator() byte {
+	if o.Nul {
+		return 0
+	}
+	return '\n'
 }
