@@ -33,6 +33,7 @@ const (
 	ENOTEMPTY    Errno = 39
 	ELOOP        Errno = 40
 	ENOTSUP      Errno = 95
+	ESTALE       Errno = 116
 )
 
 var errnoText = [...]string{
@@ -62,6 +63,7 @@ var errnoText = [...]string{
 	ENOTEMPTY:    "Directory not empty",
 	ELOOP:        "Too many levels of symbolic links",
 	ENOTSUP:      "Operation not supported",
+	ESTALE:       "Stale file handle",
 }
 
 func (e Errno) Error() string {

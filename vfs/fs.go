@@ -1,90 +1,190 @@
-// Package vfs is the filesystem that scripts see.
 package vfs
 
 import (
 	"io/fs"
+	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 )
 
-// Flags for [FS.OpenFile].
-const (
-	ReadOnly  = 0
-	WriteOnly = 1
-	ReadWrite = 2
-	Create    = 0x40
-	Exclusive = 0x80
-	Truncate  = 0x200
-	Append    = 0x400
-	NoFollow  = 0x20000
-)
-
 // FS is a view of a tree of files. Paths are absolute and need not be clean.
-type FS struct{}
+type FS struct {
+	*tree
+	user  user
+	bound bool
+}
+
+type user struct{ uid, gid uint32 }
+
+// tree is what the views of one filesystem share.
+type tree struct {
+	mu    sync.RWMutex
+	epoch atomic.Uint64 // atomic so that Fork is a reader
+	version
+	quota   Quota
+	open    openFiles
+	orphans map[nodeID]struct{} // open, but without a name
+	handles atomic.Int32        // kept open in the sources of mounts
+	closed  bool
+}
+
+// version is the part of a tree that a fork starts from.
+type version struct {
+	nodes   trie[node]
+	aliases trie[nodeID] // see [tree.aliasOf]
+	root    nodeID
+	lastID  nodeID
+	usage   int64
+	mounts  []*mount // never changed in place
+	owner   user
+	clock   func() time.Time
+}
 
 // NewMemory returns an empty filesystem. The view passes every permission
 // check, and what it creates belongs to user and group 1000.
-func NewMemory() *FS { return &FS{} }
+func NewMemory() *FS {
+	t := &tree{version: version{owner: user{1000, 1000}, clock: time.Now, usage: nodeCost}}
+	t.epoch.Store(lastEpoch.Add(1))
+	now := t.now()
+	root := &node{mode: fs.ModeDir | 0o755, uid: t.owner.uid, gid: t.owner.gid, links: 2, atime: now, mtime: now, ctime: now}
+	t.store(root)
+	t.root, root.parent = root.id, root.id
+	return &FS{tree: t}
+}
 
 // As returns a view of the same files that is bound by their permissions.
-func (f *FS) As(uid, gid int) *FS { return f }
+func (f *FS) As(uid, gid int) *FS { return &FS{f.tree, user{uint32(uid), uint32(gid)}, true} }
 
 // Fork returns an independent copy in constant time. It has no quota.
-func (f *FS) Fork() *FS { return f }
-
-// SetQuota charges q for what the filesystem holds now and from now on.
-func (f *FS) SetQuota(q Quota) error { return nil }
-
-func (f *FS) Stat(path string) (Info, error)        { return Info{}, ENOTSUP }
-func (f *FS) Lstat(path string) (Info, error)       { return Info{}, ENOTSUP }
-func (f *FS) Access(path string, want Access) error { return ENOTSUP }
-
-// ReadDir lists a directory sorted by name, without . and ..
-func (f *FS) ReadDir(path string) ([]Entry, error) { return nil, ENOTSUP }
-func (f *FS) Readlink(path string) (string, error) { return "", ENOTSUP }
-
-// Realpath resolves every link in the path of an existing file.
-func (f *FS) Realpath(path string) (string, error) { return "", ENOTSUP }
-
-// OpenFile also opens directories (to read), FIFOs and devices; for the last two only Stat and Close work.
-func (f *FS) OpenFile(path string, flag int, perm fs.FileMode) (*File, error) { return nil, ENOTSUP }
-func (f *FS) ReadFile(path string) ([]byte, error)                            { return nil, ENOTSUP }
-func (f *FS) WriteFile(path string, data []byte, perm fs.FileMode) error      { return ENOTSUP }
-
-// WriteLazy makes a file whose content load supplies when first needed.
-func (f *FS) WriteLazy(path string, load func() ([]byte, error), perm fs.FileMode) error {
-	return ENOTSUP
+// Only what lies in a [WriteThrough] mount stays common to both.
+func (f *FS) Fork() *FS {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	t := &tree{version: f.version, closed: f.closed}
+	epochs := lastEpoch.Add(2)
+	f.epoch.Store(epochs - 1)
+	t.epoch.Store(epochs)
+	for id := range f.orphans {
+		t.discard(t.nodes.get(id))
+	}
+	for _, m := range t.mounts {
+		m.users.Add(1)
+	}
+	return &FS{t, f.user, f.bound}
 }
-func (f *FS) Mkdir(path string, perm fs.FileMode) error    { return ENOTSUP }
-func (f *FS) MkdirAll(path string, perm fs.FileMode) error { return ENOTSUP }
 
-// Mknod makes a FIFO or, in an unbound view, a character device; mode holds the type.
-func (f *FS) Mknod(path string, mode fs.FileMode, major, minor int) error { return ENOTSUP }
+// Close gives up the host's files and directories, and releases the quota.
+// Later calls, through any view, fail with [EBADF]. Forks live on.
+func (f *FS) Close() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.open.closeSources()
+	var err error
+	for _, m := range f.mounts {
+		if m.users.Add(-1) == 0 {
+			if closeErr := m.source.close(); closeErr != nil {
+				err = wrap("close", m.Path, closeErr)
+			}
+		}
+	}
+	f.release(f.usage)
+	f.version = version{clock: f.clock}
+	f.closed, f.quota, f.orphans = true, nil, nil
+	return err
+}
 
-// MakeDescriptorDir makes a directory like /dev/fd, in which every number names a device node.
-func (f *FS) MakeDescriptorDir(path string) error       { return ENOTSUP }
-func (f *FS) Unlink(path string) error                  { return ENOTSUP }
-func (f *FS) Rmdir(path string) error                   { return ENOTSUP }
-func (f *FS) Rename(from, to string) error              { return ENOTSUP }
-func (f *FS) Link(existing, path string) error          { return ENOTSUP }
-func (f *FS) Symlink(target, path string) error         { return ENOTSUP }
-func (f *FS) Chmod(path string, mode fs.FileMode) error { return ENOTSUP }
+// SetUser sets the owner of mounted files and of what an unbound view creates.
+func (f *FS) SetUser(uid, gid int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.owner = user{uint32(uid), uint32(gid)}
+	for _, m := range f.mounts {
+		root := f.edit(m.root)
+		root.uid, root.gid = f.owner.uid, f.owner.gid
+	}
+}
 
-// Chown leaves an id of -1 as it is.
-func (f *FS) Chown(path string, uid, gid int, follow bool) error { return ENOTSUP }
+// SetClock sets where the times of changes come from.
+func (f *FS) SetClock(now func() time.Time) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.clock = now
+}
 
-// Chtimes leaves a zero time as it is.
-func (f *FS) Chtimes(path string, atime, mtime time.Time, follow bool) error { return ENOTSUP }
+// SetQuota charges q for what the filesystem holds now and from now on, and
+// releases the previous quota. A nil q sets none.
+func (f *FS) SetQuota(q Quota) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if q != nil {
+		if err := q.Charge(f.usage); err != nil {
+			return err
+		}
+	}
+	if f.quota != nil {
+		f.quota.Release(f.usage)
+	}
+	f.quota = q
+	return nil
+}
 
-// File is an open file with an offset. It is safe for concurrent use.
-type File struct{}
+// Usage returns the bytes of memory that the files, their names and their
+// attributes take, counting in full what is shared with forks.
+func (f *FS) Usage() int64 {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return f.usage
+}
 
-func (f *File) Read(p []byte) (int, error)                   { return 0, ENOTSUP }
-func (f *File) ReadAt(p []byte, offset int64) (int, error)   { return 0, ENOTSUP }
-func (f *File) Write(p []byte) (int, error)                  { return 0, ENOTSUP }
-func (f *File) Seek(offset int64, whence int) (int64, error) { return 0, ENOTSUP }
-func (f *File) Truncate(size int64) error                    { return ENOTSUP }
+// Mounts lists the mounts, oldest first.
+func (f *FS) Mounts() []Mount {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	list := make([]Mount, len(f.mounts))
+	for i, m := range f.mounts {
+		list[i] = m.Mount
+		list[i].Reveal, list[i].Hide = slices.Clone(m.Reveal), slices.Clone(m.Hide)
+	}
+	return list
+}
 
-// Type returns the type bits of the file's mode, without asking the host.
-func (f *File) Type() fs.FileMode   { return 0 }
-func (f *File) Stat() (Info, error) { return Info{}, ENOTSUP }
-func (f *File) Close() error        { return ENOTSUP }
+func (t *tree) now() time.Time { return t.clock().UTC() }
+
+func (t *tree) charge(bytes int64) error {
+	if t.quota != nil && bytes > 0 {
+		if err := t.quota.Charge(bytes); err != nil {
+			return err
+		}
+	}
+	t.usage += bytes
+	return nil
+}
+
+func (t *tree) release(bytes int64) {
+	if t.quota != nil && bytes > 0 {
+		t.quota.Release(bytes)
+	}
+	t.usage -= bytes
+}
+
+// view runs an operation that changes nothing.
+func (t *tree) view(op, path string, run func() error) error {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return wrap(op, path, run())
+}
+
+// update runs an operation with the tree to itself.
+func (t *tree) update(op, path string, run func() error) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return wrap(op, path, run())
+}
+
+func wrap(op, path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &fs.PathError{Op: op, Path: path, Err: err}
+}

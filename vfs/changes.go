@@ -1,0 +1,135 @@
+package vfs
+
+import (
+	"bytes"
+	"io"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Change is a difference between a copy-on-write mount and its source.
+type Change struct {
+	Path string `json:"path"`
+	Kind string `json:"kind"` // [Added], [Modified] or [Deleted]
+}
+
+// The kinds of [Change].
+const (
+	Added    = "added"
+	Modified = "modified"
+	Deleted  = "deleted"
+)
+
+// Changes lists how the copy-on-write mounts differ from their sources, at and
+// below root, sorted by absolute path. A directory that came or went is listed
+// with all that it holds. A file is modified if its type, permissions or content
+// differ; times do not count. Only what was changed is looked at.
+func (f *FS) Changes(root string) []Change {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	c := comparison{tree: f.tree, root: path.Clean(root)}
+	for _, c.mount = range f.mounts {
+		if top := f.nodes.get(c.mount.root); c.mount.Mode == CopyOnWrite && (top.entries != nil || top.mode != c.mount.rootMode) {
+			c.compare(".", top)
+		}
+	}
+	slices.SortFunc(c.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	return c.changes
+}
+
+type comparison struct {
+	tree    *tree
+	mount   *mount
+	root    string
+	changes []Change
+}
+
+// compare compares a path of the source with n, which is there now, or nil.
+func (c *comparison) compare(origin string, n *node) {
+	m := c.mount
+	virtual := m.virtualPath(origin)
+	if n != nil && n.mount != m || len(virtual) > maxPath || !within(virtual, c.root) && !within(c.root, virtual) {
+		return
+	}
+	was, err := m.source.lstat(origin)
+	kind := ""
+	switch {
+	case n == nil && err == nil:
+		kind = Deleted
+	case n == nil:
+	case err != nil && !n.pinned:
+		kind = Added
+	case err == nil && c.differs(origin, was, n):
+		kind = Modified
+	}
+	if kind != "" && within(virtual, c.root) {
+		c.changes = append(c.changes, Change{virtual, kind})
+	}
+	c.compareBelow(origin, err == nil && was.mode.IsDir(), n)
+}
+
+func (c *comparison) compareBelow(origin string, wasDir bool, n *node) {
+	var names []string
+	isDir := n != nil && n.isDir()
+	if isDir && n.origin == origin {
+		n.entries.each(func(e *entry) { names = append(names, e.name) })
+	} else {
+		// A directory that cannot be listed is reported without its content.
+		var before, after []Entry
+		if wasDir {
+			before, _ = c.mount.source.readDir(origin)
+		}
+		if isDir {
+			after, _ = c.tree.list(n)
+		}
+		for _, e := range append(before, after...) {
+			names = append(names, e.Name)
+		}
+		slices.Sort(names)
+	}
+	for _, name := range slices.Compact(names) {
+		var child *node
+		if isDir {
+			child, _ = c.tree.child(n, name)
+		}
+		c.compare(joinOrigin(origin, name), child)
+	}
+}
+
+func (c *comparison) differs(origin string, was attributes, n *node) bool {
+	old := &node{mount: c.mount, origin: origin, mode: was.mode, ino: was.ino}
+	switch {
+	case n.mode != was.mode:
+		return true
+	case n.isDir() || n.origin == origin:
+		return false
+	case n.isSymlink():
+		before, _ := old.readlink()
+		after, _ := n.readlink()
+		return before != after
+	case n.origin != "" || n.lazy != nil || !n.mode.IsRegular() || n.content.size != was.size:
+		return true
+	}
+	// Comparing with a secret would confirm a guess at it.
+	return c.tree.guardSecret(old) != nil || !c.sameBytes(old, &n.content)
+}
+
+func (c *comparison) sameBytes(old *node, now *content) bool {
+	file, err := c.tree.openSource(old, ReadOnly, 0)
+	if err != nil {
+		return false
+	}
+	defer file.Close() //nolint:errcheck // only read
+	size := min(now.size+1, 4*blockSize)
+	before, after := make([]byte, size), make([]byte, size)
+	for offset := int64(0); ; offset += size {
+		n, err := file.ReadAt(before, offset)
+		if !bytes.Equal(before[:n], after[:now.readAt(after, offset)]) {
+			return false
+		}
+		if err != nil {
+			return err == io.EOF
+		}
+	}
+}
