@@ -16,19 +16,24 @@ func (m *mount) guardGit(origin string, plainDir bool) error {
 	if m.AllowGitConfig {
 		return nil
 	}
-	dir, dirName, nested := ".", "", false
-	for i, name := range strings.Split(m.secrets.hostDir+"/", "/") { // the mount may itself lie in a .git
-		if i > 0 && name != "" {
-			nested, dirName = nested || holdsGitDirs(dirName, name), name
-		}
+	dirName, nested := "", false
+	// enter goes down one name, and reports whether that one controls git.
+	enter := func(name string, inRepository func() bool) bool {
+		controls := slices.Contains(gitControls[:], name) && (nested || dirName == ".git" || inRepository())
+		nested, dirName = nested || holdsGitDirs(dirName, name), name
+		return controls
 	}
-	for name := range strings.SplitSeq(origin, "/") {
-		folded := fold(name)
-		if slices.Contains(gitControls[:], folded) && (nested || dirName == ".git" || m.hasHead(dir)) {
+	for name := range strings.SplitSeq(m.secrets.hostDir, "/") { // the mount may itself lie in a .git
+		if enter(name, func() bool { return false }) {
 			return m.refuse(origin, ruleGit)
 		}
-		nested = nested || holdsGitDirs(dirName, folded)
-		dir, dirName = joinOrigin(dir, name), folded
+	}
+	dir := "."
+	for name := range strings.SplitSeq(origin, "/") {
+		if enter(fold(name), func() bool { return m.hasHead(dir) }) {
+			return m.refuse(origin, ruleGit)
+		}
+		dir = joinOrigin(dir, name)
 	}
 	if dirName == ".git" && !plainDir {
 		return m.refuse(origin, ruleGit)

@@ -100,6 +100,9 @@ func (f *FS) Readlink(path string) (target string, err error) {
 func (f *FS) Realpath(path string) (resolved string, err error) {
 	err = f.view("realpath", path, func() error {
 		at, err := f.locate(path, true)
+		if err == nil && at.slash {
+			at.node, err = f.lookup(path, true)
+		}
 		switch {
 		case err != nil:
 			return err
@@ -109,8 +112,6 @@ func (f *FS) Realpath(path string) (resolved string, err error) {
 			resolved, err = f.pathOf(at.node)
 			resolved = cmp.Or(resolved, "/")
 			return err
-		case at.slash:
-			return ENOTDIR
 		}
 		resolved, err = f.pathOf(at.dir)
 		resolved += "/" + at.name

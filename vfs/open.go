@@ -80,7 +80,7 @@ func (f *FS) findToOpen(path string, flag int) (at place, err error) {
 	}
 	at, err = f.locate(path, flag&(Exclusive|NoFollow) == 0)
 	switch {
-	case at.slash && !at.dots() && (err == nil || err == ELOOP && at.node != nil): //nolint:errorlint // never wrapped here
+	case err == nil && at.slash && !at.dots():
 		err = EISDIR
 	case err != nil || at.node == nil:
 	case flag&Exclusive != 0:

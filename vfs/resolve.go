@@ -63,7 +63,8 @@ func (f *FS) lookup(path string, follow bool) (*node, error) {
 	return w.descend(root, path, follow)
 }
 
-// locate returns the place that a path names.
+// locate returns the place that a path names. It stops following links at a
+// final slash, after which nothing but a directory can be made.
 func (f *FS) locate(path string, follow bool) (at place, err error) {
 	if at.dir, err = f.start(path); err != nil {
 		return at, err
@@ -76,7 +77,7 @@ func (f *FS) locate(path string, follow bool) (at place, err error) {
 		if at.node, err = w.child(at.dir, at.name); err == ENOENT { //nolint:errorlint // never wrapped here
 			return at, nil
 		}
-		if err != nil || !follow || !at.node.isSymlink() {
+		if err != nil || !follow || at.slash || !at.node.isSymlink() {
 			return at, err
 		}
 		if path, err = w.follow(at.node); err != nil {
