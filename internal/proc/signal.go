@@ -129,13 +129,14 @@ func (p *Process) Signal(s Signal) {
 // process group.
 func (p *Process) SignalTree(s Signal) {
 	group := map[int]bool{p.PID: true}
-	for _, other := range p.Sys.List() {
+	list := p.Sys.List()
+	p.Signal(s) // parents first, or one would go on to its next command when its child dies
+	for _, other := range list {
 		if group[other.Parent] {
 			group[other.PID] = true
 			_ = p.Sys.Kill(other.PID, s) // it may have ended meanwhile
 		}
 	}
-	p.Signal(s)
 }
 
 // Pending returns the lowest caught signal that awaits its handler, or 0.
