@@ -52,8 +52,8 @@ type Walker struct {
 // ErrLoop is the error for a directory that the walk is already inside.
 var ErrLoop = errors.New("recursive directory loop")
 
-// maxDepth bounds the recursion. No path that Linux accepts is deeper.
-const maxDepth = 2048
+// MaxDepth bounds the recursion. No path that Linux accepts is deeper.
+const MaxDepth = 2048
 
 // Node is a file in a walk. It is reused after the last call about it, but its
 // strings stay valid.
@@ -151,7 +151,7 @@ func (n *Node) OnOtherDevice() bool {
 }
 
 func (w *Walker) descend(dir *Node) error {
-	if dir.Depth >= maxDepth {
+	if dir.Depth >= MaxDepth {
 		return w.Fail(dir, vfs.ENAMETOOLONG)
 	}
 	entries, err := w.Process.ReadDir(dir.Abs)
