@@ -27,9 +27,7 @@ func (q quoting) quote(name string) string {
 	case "shell", "shell-always":
 		name = q.shellQuote(name)
 	case "shell-escape":
-		if shellNeedsQuotes(name) {
-			return tool.Quote(name)
-		}
+		return tool.QuoteWord(name)
 	case "shell-escape-always":
 		return tool.Quote(name)
 	case "escape":
@@ -66,7 +64,7 @@ func (q quoting) shellQuote(name string) string {
 		return "_"
 	})
 	switch {
-	case q.style == "shell" && !shellNeedsQuotes(likeness):
+	case q.style == "shell" && tool.QuoteWord(likeness) == likeness:
 		return name
 	case tool.Quote(name)[0] == '"':
 		return `"` + name + `"`
@@ -84,12 +82,6 @@ func (q quoting) quoteHeading(name string) string {
 		return strings.ReplaceAll(q.quote(name), ":", `\:`)
 	}
 	return q.quote(name)
-}
-
-// shellNeedsQuotes is the test of [tool.QuoteIfNeeded], but a colon is harmless here.
-func shellNeedsQuotes(name string) bool {
-	name = strings.ReplaceAll(name, ":", "_")
-	return tool.QuoteIfNeeded(name) != name
 }
 
 // backslash escapes, as C does, backslashes, what cannot be printed, and special.
