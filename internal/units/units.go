@@ -11,6 +11,9 @@ import (
 // DiskBlock is the block size of the filesystem that scripts believe they are on.
 const DiskBlock = 4096
 
+// VolumeType is the type of that filesystem, as df and find name it.
+const VolumeType = "whelk"
+
 // Allocated returns the bytes that a file would take on ext4.
 func Allocated(info vfs.Info) int64 {
 	const longestInlineLink = 59

@@ -35,8 +35,6 @@ var dfSpec = tool.Spec{
 	Differs: "The size is the sandbox's memory limit, on every mount, and inodes are not counted.",
 }
 
-const volumeType = "whelk"
-
 // volumeSpace returns the room that files have, which is the memory limit.
 func volumeSpace(c *tool.Call) (size, used int64) {
 	const withoutLimit = 1 << 40
@@ -89,7 +87,7 @@ func df(c *tool.Call) error {
 		return err
 	}
 	rows := dfRows(c)
-	if only := c.Values("type"); only != nil && !slices.Contains(only, volumeType) || slices.Contains(c.Values("exclude-type"), volumeType) {
+	if only := c.Values("type"); only != nil && !slices.Contains(only, units.VolumeType) || slices.Contains(c.Values("exclude-type"), units.VolumeType) {
 		return errors.New("no file systems processed")
 	}
 	if len(rows) == 0 {
@@ -125,14 +123,14 @@ func df(c *tool.Call) error {
 func dfRows(c *tool.Call) (rows []dfRow) {
 	size, used := volumeSpace(c)
 	if len(c.Args) == 0 {
-		rows = []dfRow{{volumeType, volumeType, "-", "/", size, used}}
+		rows = []dfRow{{units.VolumeType, units.VolumeType, "-", "/", size, used}}
 	}
 	for _, name := range c.Args {
 		if _, err := c.Stat(name); err != nil {
 			c.Failf("%s: %v", tool.QuoteIfNeeded(name), err)
 		} else {
 			c.Must(mapEntryCost)
-			rows = append(rows, dfRow{volumeType, volumeType, name, mountPoint(c, name), size, used})
+			rows = append(rows, dfRow{units.VolumeType, units.VolumeType, name, mountPoint(c, name), size, used})
 		}
 	}
 	if n := int64(len(rows)); n > 0 && c.Has("total") {

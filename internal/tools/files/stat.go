@@ -286,7 +286,7 @@ func (p *statPrinter) appendVolumeFact(b []byte, spec printf.Spec, verb string) 
 	case "n":
 		return spec.AppendString(b, p.name)
 	case "T":
-		return spec.AppendString(b, volumeType)
+		return spec.AppendString(b, units.VolumeType)
 	case "i":
 		return appendNumber(b, spec, 'x', p.info.Dev)
 	case "l":
