@@ -65,3 +65,14 @@ func cutLine(block []byte, delimiter byte) (line, rest []byte) {
 	}
 	return block, nil
 }
+
+// skipField returns the end of the field at i: blanks, and then what is not blank.
+func skipField(line []byte, i int) int {
+	for i < len(line) && isSeparator(line[i]) {
+		i++
+	}
+	for i < len(line) && !isSeparator(line[i]) {
+		i++
+	}
+	return i
+}

@@ -8,5 +8,7 @@ import (
 
 // Tools is this package's part of the registry.
 var Tools = []*tool.Spec{
-	&catSpec, &cutSpec, &headSpec, &pasteSpec, &seqSpec, &sorting.Spec, &tacSpec, &tailSpec, &teeSpec, &trSpec, &uniqSpec, &wcSpec, &yesSpec,
+	&catSpec, &commSpec, &csplitSpec, &cutSpec, &envsubstSpec, &expandSpec, &fmtSpec, &foldSpec, &headSpec, &joinSpec,
+	&nlSpec, &numfmtSpec, &pasteSpec, &revSpec, &seqSpec, &shufSpec, &sorting.Spec, &splitSpec, &tacSpec, &tailSpec,
+	&teeSpec, &trSpec, &tsortSpec, &unexpandSpec, &uniqSpec, &wcSpec, &yesSpec,
 }

@@ -160,12 +160,7 @@ func (m *merger) merge(c *tool.Call, in *tool.Input) {
 func (m *merger) key(line []byte) []byte {
 	i := 0
 	for field := 0; field < m.skipFields && i < len(line); field++ {
-		for i < len(line) && isSeparator(line[i]) {
-			i++
-		}
-		for i < len(line) && !isSeparator(line[i]) {
-			i++
-		}
+		i = skipField(line, i)
 	}
 	line = line[i+min(m.skipBytes, len(line)-i):]
 	return line[:min(m.checkBytes, len(line))]
