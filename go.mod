@@ -6,4 +6,4 @@ require golang.org/x/text v0.45.0
 
 require golang.org/x/sys v0.51.0
 
-require golang.org/x/crypto v0.62.0 // indirect
+require golang.org/x/crypto v0.62.0

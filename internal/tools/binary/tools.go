@@ -10,5 +10,5 @@ var Tools = []*tool.Spec{
 	&base32Spec, &base64Spec, &basencSpec,
 	&md5sumSpec, &sha1sumSpec, &sha224sumSpec, &sha256sumSpec, &sha384sumSpec, &sha512sumSpec,
 	&b2sumSpec, &cksumSpec, &sumSpec,
-	&stringsSpec,
+	&stringsSpec, &fileSpec,
 }
