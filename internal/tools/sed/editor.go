@@ -79,7 +79,7 @@ func (e *editor) run(names []string) error {
 	e.stdout = output{Writer: e.c.Stdout, name: "stdout"}
 	e.out = &e.stdout
 	e.resetRanges()
-	defer e.abandonReplacement()
+	defer func() { e.draft.Abandon() }()
 	for e.readLine(false) && e.cycle() {
 	}
 	e.closeFile()

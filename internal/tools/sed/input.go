@@ -1,11 +1,10 @@
 package sed
 
 import (
-	"path"
-	"strconv"
 	"strings"
 
 	"github.com/whelk-sh/whelk/internal/budget"
+	"github.com/whelk-sh/whelk/internal/inplace"
 	"github.com/whelk-sh/whelk/internal/proc"
 	"github.com/whelk-sh/whelk/internal/tool"
 	"github.com/whelk-sh/whelk/vfs"
@@ -19,7 +18,7 @@ type input struct {
 	name     string // of the current line's file
 	line     int
 	badInput bool
-	draft    string // the temporary file of -i
+	draft    *inplace.Draft
 }
 
 // readLine reads the next line into the pattern space, or onto its end.
@@ -141,7 +140,7 @@ func (e *editor) closeFile() {
 	e.checkRead(e.file, e.opened)
 	e.file.Close()
 	e.file = nil
-	if e.draft != "" {
+	if e.draft != nil {
 		e.commitReplacement()
 	}
 }
@@ -161,54 +160,26 @@ func (e *editor) fatalf(format string, args ...any) {
 	budget.Unwind(e.c.Fatalf(statusIO, format, args...))
 }
 
-// beginReplacement sends the output to a draft beside the file, so that the
-// file is whole whatever happens.
 func (e *editor) beginReplacement() {
 	info, err := e.file.File().Stat()
 	if err != nil || !info.Mode.IsRegular() {
 		e.fatalf("couldn't edit %s: not a regular file", e.opened)
 	}
-	directory, _ := path.Split(e.opened)
-	if directory == "" {
-		directory = "./"
+	if e.draft, err = inplace.Begin(e.c, e.opened, info.Mode); err != nil {
+		e.fatalf("%v", err)
 	}
-	for attempt := e.c.PID; ; attempt++ {
-		name := directory + "sed" + strconv.Itoa(attempt)
-		w, err := e.c.OpenWriter(name, vfs.Create|vfs.Exclusive, 0o600)
-		if err == nil {
-			e.draft, e.out = name, &output{Writer: w, name: name}
-			_ = e.c.Chmod(name, info.Mode) // like GNU, go on where modes cannot be set
-			return
-		}
-		if err != vfs.EEXIST { //nolint:errorlint // proc returns bare errors
-			e.fatalf("couldn't open temporary file %s: %v", name, err)
-		}
-	}
+	e.out = &output{Writer: e.draft.Writer, name: e.opened}
 }
 
 func (e *editor) commitReplacement() {
-	e.flush(e.out)
-	_ = e.out.Close() // flushed just now
-	e.out = &e.stdout
+	backup := ""
 	if e.backup != "" && e.backup != "*" {
-		backup := e.opened + e.backup
-		if strings.Contains(e.backup, "*") {
+		if backup = e.opened + e.backup; strings.Contains(e.backup, "*") {
 			backup = strings.ReplaceAll(e.backup, "*", e.opened)
 		}
-		e.rename(e.opened, backup)
 	}
-	e.rename(e.draft, e.opened)
-	e.draft = ""
-}
-
-func (e *editor) rename(from, to string) {
-	if err := e.c.Rename(from, to); err != nil {
-		e.fatalf("cannot rename %s: %v", from, err)
+	if err := e.draft.Commit(backup); err != nil {
+		e.fatalf("%v", err)
 	}
-}
-
-func (e *editor) abandonReplacement() {
-	if e.draft != "" {
-		_ = e.c.Unlink(e.draft) // the failure that led here is the one to report
-	}
+	e.draft, e.out = nil, &e.stdout
 }
