@@ -112,7 +112,7 @@ func (f *File) Stat() (vfs.Info, error) {
 // IsTerminal reports whether the file leads to a person's terminal.
 func (f *File) IsTerminal() bool { return f != nil && f.terminal }
 
-// Stored returns the file of the filesystem behind f, for ReadAt,
+// Stored returns the file of the filesystem behind f, for ReadAt and Truncate,
 // or nil for a pipe or device.
 func (f *File) Stored() *vfs.File {
 	if f != nil {
@@ -131,15 +131,6 @@ func (f *File) Seek(offset int64, whence int) (int64, error) {
 	}
 	position, err := file.Seek(offset, whence)
 	return position, bare(err)
-}
-
-// Truncate sets the size of a regular file, or gives [vfs.EINVAL].
-func (f *File) Truncate(size int64) error {
-	file := f.Stored()
-	if file == nil {
-		return vfs.EINVAL
-	}
-	return bare(file.Truncate(size))
 }
 
 // stored is a regular file or directory.

@@ -52,15 +52,6 @@ func QuoteIfNeeded(name string) string {
 	return name
 }
 
-// QuoteWord is [QuoteIfNeeded] for text that no colon follows, so that one
-// inside it needs no quotes.
-func QuoteWord(word string) string {
-	if plain := strings.ReplaceAll(word, ":", "_"); QuoteIfNeeded(plain) == plain {
-		return word
-	}
-	return Quote(word)
-}
-
 // QuoteValue quotes what is not a file name, as in "invalid number: ‘x’".
 // The marks depend on the locale.
 func (c *Call) QuoteValue(value string) string {

@@ -1,7 +1,9 @@
 package files
 
 import (
+	"bytes"
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/whelk-sh/whelk/internal/proc"
@@ -23,13 +25,23 @@ func (cp *copier) copyContents(j *job) bool {
 	if out == nil || cp.attributesOnly {
 		return out != nil
 	}
+	// Holes stay holes, or a copy of a sparse file could take all the memory.
+	skips, size := j.info.Mode.IsRegular() && out.Stored() != nil, int64(0)
 	for chunk := in.Chunk(); len(chunk) > 0; chunk = in.Chunk() {
-		if _, err := out.Write(cp.c.Process, chunk); cp.failOn(err, "error writing", j.to) {
+		if skips && isZeros(chunk) {
+			size, err = out.Seek(int64(len(chunk)), io.SeekCurrent)
+		} else {
+			size = 0
+			_, err = out.Write(cp.c.Process, chunk)
+		}
+		if cp.failOn(err, "error writing", j.to) {
 			return false
 		}
 	}
-	return !cp.failOn(in.Err(), "error reading", j.from)
+	return !cp.failOn(in.Err(), "error reading", j.from) && (size == 0 || !cp.failOn(setSize(out, size), "failed to extend", j.to))
 }
+
+func isZeros(b []byte) bool { return b[0] == 0 && bytes.Equal(b[1:], b[:len(b)-1]) }
 
 // openDest returns the file to write, or nil after reporting why there is none.
 func (cp *copier) openDest(j *job) *proc.File {

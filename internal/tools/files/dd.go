@@ -107,7 +107,7 @@ func (d *blockCopy) seekOutput() error {
 		return nil
 	}
 	if d.output != nil && !d.converts("notrunc") && d.out.Stored() != nil {
-		if err := d.out.Truncate(offset); err != nil {
+		if err := setSize(d.out, offset); err != nil {
 			return fmt.Errorf("failed to truncate to %d bytes in output file %s: %w", offset, tool.Quote(d.outName), err)
 		}
 	}

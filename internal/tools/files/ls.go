@@ -141,14 +141,19 @@ func (l *lister) describeEntry(dir string, entry vfs.Entry) lsFile {
 }
 
 func (l *lister) describeLink(f *lsFile, path string) {
-	if !isLink(f.kind) || !l.needsKind {
-		return
+	if isLink(f.kind) && l.needsKind {
+		f.link = readLinkTarget(l.c, path)
+		f.link.shown = l.quoting.Quote(f.link.name)
 	}
-	target, _ := l.c.Readlink(path) // it was a link a moment ago
-	f.link = &lsFile{name: target, shown: l.quoting.quote(target)}
-	if info, err := l.c.Stat(path); err == nil {
-		f.link.info = &info
+}
+
+func readLinkTarget(c *tool.Call, link string) *lsFile {
+	target := &lsFile{}
+	target.name, _ = c.Readlink(link) // it was a link a moment ago
+	if info, err := c.Stat(link); err == nil {
+		target.info = &info
 	}
+	return target
 }
 
 func (l *lister) listDirectory(dir string, heading bool, trouble int) {
@@ -176,7 +181,7 @@ func (l *lister) listDirectory(dir string, heading bool, trouble int) {
 			c.Stdout.PutByte('\n')
 		}
 		l.started = true
-		putLine(c, l.quoting.quoteHeading(dir)+":", '\n')
+		putLine(c, l.quoting.QuoteHeading(dir)+":", '\n')
 	}
 	cost := (len(entries) + 2) * l.fileCost()
 	c.Must(cost)

@@ -22,14 +22,16 @@ type palette struct {
 
 type suffixColor struct{ suffix, color string }
 
-// readPalette returns nil if nothing suggests that colours can be shown.
-func readPalette(c *tool.Call) *palette {
-	text, terminal := c.Getenv("LS_COLORS"), c.Getenv("TERM")
-	if text == "" && c.Getenv("COLORTERM") == "" && !slices.ContainsFunc(
+// mayShowColors reports whether the environment suggests that colours can be shown.
+func mayShowColors(c *tool.Call) bool {
+	terminal := c.Getenv("TERM")
+	return c.Getenv("LS_COLORS") != "" || c.Getenv("COLORTERM") != "" || slices.ContainsFunc(
 		[]string{"color", "xterm", "screen", "tmux", "rxvt", "linux", "ansi", "vt100", "konsole", "putty"},
-		func(part string) bool { return strings.Contains(terminal, part) }) {
-		return nil
-	}
+		func(part string) bool { return strings.Contains(terminal, part) })
+}
+
+func readPalette(c *tool.Call) *palette {
+	text := c.Getenv("LS_COLORS")
 	c.Must(16 * len(text))
 	p := &palette{byType: map[string]string{}}
 	for setting := range strings.SplitSeq(defaultColors+text, ":") {

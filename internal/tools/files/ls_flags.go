@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/whelk-sh/whelk/internal/pattern"
+	"github.com/whelk-sh/whelk/internal/quoting"
 	"github.com/whelk-sh/whelk/internal/tool"
 	"github.com/whelk-sh/whelk/internal/units"
 	"github.com/whelk-sh/whelk/internal/walk"
@@ -99,7 +100,7 @@ type lsOptions struct {
 
 	lineWidth, tabWidth int
 	end                 byte
-	quoting             quoting
+	quoting             quoting.Style
 	colored             bool
 	palette             *palette
 
@@ -109,9 +110,9 @@ type lsOptions struct {
 
 func (o *lsOptions) readFlags(c *tool.Call) (err error) {
 	o.format, o.lineWidth, o.tabWidth, o.end = "single-column", 80, 8, '\n'
-	o.quoting = quoting{style: "literal", utf8: c.UTF8()}
+	o.quoting = quoting.Style{Name: "literal", UTF8: c.UTF8()}
 	if c.FD(1).IsTerminal() {
-		o.format, o.quoting.style, o.quoting.hideControls = "vertical", "shell-escape", true
+		o.format, o.quoting.Name, o.quoting.HideControls = "vertical", "shell-escape", true
 	}
 	if columns, err := strconv.Atoi(c.Getenv("COLUMNS")); err == nil && columns >= 0 {
 		o.lineWidth = columns
@@ -133,7 +134,7 @@ func (o *lsOptions) readFlags(c *tool.Call) (err error) {
 	if c.Last("dereference", "dereference-command-line", "dereference-command-line-symlink-to-dir") == "" {
 		o.followDirectoryOperands = !long && !o.directoriesAsFiles && o.indicators != "classify"
 	}
-	if o.colored {
+	if o.colored && mayShowColors(c) {
 		if o.palette = readPalette(c); o.palette != nil {
 			o.tabWidth = 0
 		}
@@ -232,7 +233,7 @@ func (o *lsOptions) readOrderFlag(c *tool.Call, option tool.Option) (err error) 
 func (o *lsOptions) readLayoutFlag(c *tool.Call, option tool.Option) (err error) {
 	switch option.Name {
 	case "zero":
-		o.end, o.colored, o.quoting.style, o.quoting.hideControls = 0, false, "literal", false
+		o.end, o.colored, o.quoting.Name, o.quoting.HideControls = 0, false, "literal", false
 		fallthrough
 	case "1":
 		if o.format != "long" {
@@ -290,14 +291,14 @@ func (o *lsOptions) readNameFlag(c *tool.Call, option tool.Option) (err error) {
 			return c.Unsupported("--hyperlink")
 		}
 	case "literal", "escape":
-		o.quoting.style = option.Name
+		o.quoting.Name = option.Name
 	case "quote-name":
-		o.quoting.style = "c"
+		o.quoting.Name = "c"
 	case "quoting-style":
-		o.quoting.style, err = c.Choose(option.Name, option.Value,
+		o.quoting.Name, err = c.Choose(option.Name, option.Value,
 			"literal", "shell", "shell-always", "shell-escape", "shell-escape-always", "c", "c-maybe", "escape", "locale", "clocale")
 	case "hide-control-chars", "show-control-chars":
-		o.quoting.hideControls = option.Name == "hide-control-chars"
+		o.quoting.HideControls = option.Name == "hide-control-chars"
 	}
 	return err
 }

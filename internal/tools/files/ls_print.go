@@ -77,11 +77,11 @@ func (l *lister) measure(files []lsFile) {
 	if l.format != "long" {
 		last = linksField
 	}
-	aligned := l.quoting.varies() && l.format != "single-column" && l.format != "commas" && (l.lineWidth > 0 || l.format == "long")
+	aligned := l.quoting.Varies() && l.format != "single-column" && l.format != "commas" && (l.lineWidth > 0 || l.format == "long")
 	for i := range files {
 		l.c.Check()
 		f := &files[i]
-		f.shown = l.quoting.quote(f.name)
+		f.shown = l.quoting.Quote(f.name)
 		l.columns.indent = l.columns.indent || aligned && isQuoted(f)
 		for which := inodeField; which < last && f.info != nil; which++ {
 			if which == inodeField && !l.showInode || which == blocksField && !l.showBlocks ||
@@ -165,7 +165,7 @@ func (l *lister) printShort(f *lsFile) {
 
 func (l *lister) nameWidth(f *lsFile) int {
 	n := len(f.shown)
-	if l.quoting.utf8 {
+	if l.quoting.UTF8 {
 		n = width.String(f.shown)
 	}
 	if l.columns.indent && !isQuoted(f) {

@@ -12,6 +12,7 @@ import (
 	"github.com/whelk-sh/whelk/internal/filemode"
 	"github.com/whelk-sh/whelk/internal/owner"
 	"github.com/whelk-sh/whelk/internal/printf"
+	"github.com/whelk-sh/whelk/internal/quoting"
 	"github.com/whelk-sh/whelk/internal/tool"
 	"github.com/whelk-sh/whelk/internal/units"
 	"github.com/whelk-sh/whelk/vfs"
@@ -48,17 +49,17 @@ type statPrinter struct {
 	c       *tool.Call
 	name    string
 	info    vfs.Info
-	quoting quoting
+	quoting quoting.Style
 }
 
 func stat(c *tool.Call) error {
 	if err := wantOperands(c, 1, unlimited); err != nil {
 		return err
 	}
-	p := statPrinter{c: c, quoting: quoting{style: "literal", utf8: c.UTF8()}}
+	p := statPrinter{c: c, quoting: quoting.Style{Name: "literal", UTF8: c.UTF8()}}
 	flag, volume := c.Last("format", "printf"), c.Has("file-system")
 	if flag != "" {
-		p.quoting.style = cmp.Or(c.Getenv("QUOTING_STYLE"), "shell-escape-always")
+		p.quoting.Name = cmp.Or(c.Getenv("QUOTING_STYLE"), "shell-escape-always")
 	}
 	action := "cannot statx"
 	if volume {
@@ -164,7 +165,7 @@ func (p *statPrinter) appendFact(b []byte, spec printf.Spec, verb string, barePo
 	if text, ok := p.textFact(verb); ok {
 		if b = spec.AppendString(b, text); verb == "N" && isLink(info.Mode) {
 			target, _ := p.c.Readlink(p.name) // it was a link a moment ago
-			b = spec.AppendString(append(b, " -> "...), p.quoting.quote(target))
+			b = spec.AppendString(append(b, " -> "...), p.quoting.Quote(target))
 		}
 		return b
 	}
@@ -196,7 +197,7 @@ func (p *statPrinter) textFact(verb string) (string, bool) {
 	case "n":
 		return p.name, true
 	case "N":
-		return p.quoting.quote(p.name), true
+		return p.quoting.Quote(p.name), true
 	case "A":
 		return filemode.String(info.Mode), true
 	case "F":

@@ -7,5 +7,5 @@ import "github.com/whelk-sh/whelk/internal/tool"
 var Tools = []*tool.Spec{
 	&basenameSpec, &chgrpSpec, &chmodSpec, &chownSpec, &cpSpec, &ddSpec, &dfSpec, &dirnameSpec, &duSpec,
 	&installSpec, &linkSpec, &lnSpec, &lsSpec, &mkdirSpec, &mkfifoSpec, &mktempSpec, &mvSpec, &readlinkSpec,
-	&realpathSpec, &rmSpec, &rmdirSpec, &statSpec, &syncSpec, &touchSpec, &truncateSpec, &unlinkSpec,
+	&realpathSpec, &rmSpec, &rmdirSpec, &statSpec, &syncSpec, &touchSpec, &treeSpec, &truncateSpec, &unlinkSpec,
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/whelk-sh/whelk/internal/proc"
 	"github.com/whelk-sh/whelk/internal/tool"
 	"github.com/whelk-sh/whelk/internal/units"
 	"github.com/whelk-sh/whelk/vfs"
@@ -126,8 +127,16 @@ func (r resizing) resize(c *tool.Call, name string) {
 	info, _ := f.Stat() // an open file has a status
 	if size := r.apply(info.Size); size < 0 {
 		c.Failf("overflow extending size of file %s", tool.Quote(name))
-	} else if err := f.Truncate(size); err != nil {
+	} else if err := setSize(f, size); err != nil {
 		c.Check()
 		c.Failf("failed to truncate %s at %d bytes: %v", tool.Quote(name), size, err)
 	}
+}
+
+// setSize cuts or extends an open file.
+func setSize(f *proc.File, size int64) error {
+	if f.Stored() == nil {
+		return vfs.EINVAL
+	}
+	return errors.Unwrap(f.Stored().Truncate(size)) // without its path
 }

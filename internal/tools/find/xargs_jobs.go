@@ -9,6 +9,7 @@ import (
 
 	"github.com/whelk-sh/whelk/internal/budget"
 	"github.com/whelk-sh/whelk/internal/proc"
+	"github.com/whelk-sh/whelk/internal/quoting"
 	"github.com/whelk-sh/whelk/internal/tool"
 )
 
@@ -45,7 +46,7 @@ func (js *jobs) start(argv []string) error {
 	if js.verbose {
 		words := make([]string, len(argv))
 		for i, arg := range argv {
-			words[i] = tool.QuoteWord(arg)
+			words[i] = quoting.Style{Name: "shell-escape"}.Quote(arg)
 		}
 		c.Stderrf("%s\n", strings.Join(words, " "))
 	}
