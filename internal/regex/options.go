@@ -28,6 +28,8 @@ type Options struct {
 	// Bytes makes each byte a character, as under LC_ALL=C. Otherwise text is
 	// UTF-8, and only a literal matches a byte that is not valid there.
 	Bytes bool
+	// Unicode takes Perl's \w, \d, \s and \b beyond ASCII, as in the other dialects.
+	Unicode bool
 	// Multiline makes ^ and $ match at each line. In Basic and Extended it
 	// also keeps . and [^a] from matching a newline, like sed's M.
 	Multiline bool

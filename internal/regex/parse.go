@@ -73,7 +73,7 @@ func (p *parser) pattern(source string) *node {
 	p.source, p.pos, p.firstGroup, p.closed = source, 0, len(p.groups), 0
 	p.flags = flags{
 		fold: p.IgnoreCase, multiline: p.Multiline, dotAll: p.DotAll, freeSpacing: p.FreeSpacing,
-		unicode: p.Syntax != Perl && !p.Bytes,
+		unicode: (p.Syntax != Perl || p.Unicode) && !p.Bytes,
 	}
 	switch {
 	case isPlain(source, &p.Options) && !p.SmartCase:
@@ -280,10 +280,18 @@ func (p *parser) assert(a assertion) *node {
 
 // lineAssert returns line where ^ and $ match at each line, and otherwise text.
 func (p *parser) lineAssert(line, text assertion) *node {
-	if p.flags.multiline {
+	if !p.flags.multiline {
+		return p.assert(text)
+	}
+	if !p.Lines || !p.Nul {
 		return p.assert(line)
 	}
-	return p.assert(text)
+	// The lines are within a record, whose end is what the assertion tests for.
+	newline := p.special(aheadNode, p.literal("\n", false))
+	if line == beginLine {
+		newline.kind, newline.min, newline.max = behindNode, 1, 1
+	}
+	return p.branch(alternateNode, p.assert(line), newline)
 }
 
 func (p *parser) repeat(sub *node, least, most int, lazy bool) *node {

@@ -16,6 +16,7 @@ package regex
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -152,6 +153,18 @@ func (re *Regexp) GroupNames() []string {
 		names[i+1] = re.tree.groups[i].text
 	}
 	return names
+}
+
+// SeesLines reports whether the pattern can match a newline or an end of the
+// text, and so may find something else in a text than in each of its lines.
+func (re *Regexp) SeesLines() bool {
+	if re.program == nil {
+		return strings.Contains(re.literal.text, "\n")
+	}
+	t := re.tree
+	return t.uses(beginText) || t.uses(endText) || t.uses(endLastLine) || slices.ContainsFunc(re.program.insts, func(in inst) bool {
+		return in.op == opChar && in.arg == '\n' || (in.op == opSet || in.op == opStar) && t.sets[in.arg].has('\n')
+	})
 }
 
 // Warnings returns what GNU grep would warn of in the pattern.
