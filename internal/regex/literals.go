@@ -181,10 +181,23 @@ func (t *tree) required(n *node, depth int) (best literals) {
 			}
 			best.add(branch)
 		}
-	case n.kind == groupNode || n.kind == atomicNode || n.kind == repeatNode && n.min > 0:
+	case n.kind == groupNode || n.kind == atomicNode || n.kind == repeatNode && n.min > 0 || n.kind == aheadNode && !n.negated:
 		return t.required(n.subs[0], depth+1)
 	}
 	return best
+}
+
+// preceding returns the literal that a leading look-behind asks for, if any.
+func (t *tree) preceding(n *node) literals {
+	for n.kind == concatNode {
+		n = n.subs[0]
+	}
+	if n.kind == behindNode && !n.negated && n.subs[0].kind == literalNode {
+		if l, whole := t.literalPrefixes(n.subs[0]); whole && len(l.texts) == 1 {
+			return l
+		}
+	}
+	return literals{}
 }
 
 // firstBytes marks the bytes that a match of n can begin with, unless it is empty.

@@ -120,7 +120,7 @@ func TestLinesAreSubjectsOfTheirOwn(t *testing.T) {
 	for range 1000 {
 		o := regex.Options{Syntax: regex.Perl, IgnoreCase: r.IntN(4) == 0, Word: r.IntN(4) == 0, Whole: r.IntN(8) == 0}
 		pattern, _ := randomPattern(r, 1, true)
-		pattern = pick(r, "", "", `\b`, "(?<!a)", ".*") + pattern + pick(r, "", "", `\B`, "(?=b)", "abc")
+		pattern = pick(r, "", "", `\b`, "(?<!a)", "(?<=abc)", ".*") + pattern + pick(r, "", "", `\B`, "(?=b)", "(?=xyz)", "abc")
 		if r.IntN(10) == 0 {
 			pattern = pick(r, `(.)\1`, `(a|bc).*\1$`, `(\w+) \1`)
 		}

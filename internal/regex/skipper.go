@@ -8,6 +8,7 @@ type skipper struct {
 	lineStarts bool
 	terminator byte
 	one        *finder
+	behind     int // how far before the place one is to be found
 	many       *gramFilter
 	first      *[256]bool
 
@@ -34,7 +35,7 @@ func planSkippers(m *memory, t *tree) (begin, inner *skipper) {
 	m.charge(1024 + 16*t.size) // the literals, while they are compared
 	defer m.release(16 * t.size)
 	prefixes, _ := t.prefixes(t.root, 0)
-	required := t.required(t.root, 0)
+	required, preceding := t.required(t.root, 0), t.preceding(t.root)
 	anchor, anchored := t.root.anchor()
 	if required.score() > 0 && (anchored || required.score() > prefixes.score()) {
 		inner = literalSkipper(m, t, required)
@@ -47,6 +48,9 @@ func planSkippers(m *memory, t *tree) (begin, inner *skipper) {
 		}
 	case anchored:
 		begin = &skipper{lineStarts: true, terminator: t.terminator()}
+	case preceding.score() > prefixes.score():
+		begin = literalSkipper(m, t, preceding)
+		begin.behind = preceding.shortest()
 	case prefixes.score() > 0:
 		begin = literalSkipper(m, t, prefixes)
 	case !t.root.nullable:
@@ -60,7 +64,9 @@ func planSkippers(m *memory, t *tree) (begin, inner *skipper) {
 func (s *skipper) next(b []byte, from int) int {
 	switch {
 	case s.one != nil:
-		return s.one.next(b, from)
+		if at := s.one.next(b, max(from-s.behind, 0)); at >= 0 {
+			return at + s.behind
+		}
 	case s.many != nil:
 		return s.many.next(b, from)
 	case s.first != nil:
