@@ -50,3 +50,30 @@ func LastIndex(data []byte, b byte) int {
 	}
 	return bytes.LastIndexByte(data[:end], b)
 }
+
+// ASCIIPrefix returns how many bytes at the start of data are ASCII.
+func ASCIIPrefix(data []byte) int {
+	i := 0
+	for i+8 <= len(data) && binary.LittleEndian.Uint64(data[i:])&HighBits == 0 {
+		i += 8
+	}
+	for i < len(data) && data[i] < 0x80 {
+		i++
+	}
+	return i
+}
+
+// IndexControl returns the index of the first byte below a space, or len(data).
+func IndexControl(data []byte) int {
+	i := 0
+	for ; i+8 <= len(data); i += 8 {
+		word := binary.LittleEndian.Uint64(data[i:])
+		if found := (word - ' '*EachByte) &^ word & HighBits; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for i < len(data) && data[i] >= ' ' {
+		i++
+	}
+	return i
+}
