@@ -28,7 +28,7 @@ const (
 
 type inst struct {
 	op        opcode
-	flag      bool // opBackref ignores case; opLoop is lazy; opLook is negated
+	flag      bool // opBackref ignores case; opLoop is lazy; opLook is negated; opClose is spare
 	next, arg int32
 	// For opSplit and opStar, extra is the row in the backtracker's memo. For
 	// opLook it is 1 if the match must end here.
@@ -125,7 +125,7 @@ func (c *compiler) compile(n *node, next int32) int32 {
 	case repeatNode:
 		return c.repeat(n, next)
 	case groupNode:
-		return c.group(n, next)
+		return c.group(n, false, next)
 	case backrefNode:
 		return c.emit(inst{op: opBackref, arg: n.arg, flag: n.fold, next: next})
 	case aheadNode:
@@ -199,14 +199,16 @@ func (c *compiler) alternation(subs []*node, next int32) int32 {
 	return entry
 }
 
-func (c *compiler) group(n *node, next int32) int32 {
+// group compiles a capture. An empty match of a spare one leaves what an
+// earlier turn captured.
+func (c *compiler) group(n *node, spare bool, next int32) int32 {
 	if c.reverse {
 		return c.compile(n.subs[0], next)
 	}
 	start, end := 2*n.arg, inst{op: opSave, arg: 2*n.arg + 1, next: next}
-	if c.backtracks { // a reference from inside the group sees its last whole match
+	if c.backtracks || spare { // a reference from inside the group sees its last whole match
 		start = c.register()
-		end = inst{op: opClose, arg: n.arg, extra: start, next: next}
+		end = inst{op: opClose, arg: n.arg, extra: start, flag: spare, next: next}
 	}
 	return c.emit(inst{op: opSave, arg: start, next: c.compile(n.subs[0], c.emit(end))})
 }
@@ -214,6 +216,13 @@ func (c *compiler) group(n *node, next int32) int32 {
 func (c *compiler) repeat(n *node, next int32) int32 {
 	sub, required, entry := n.subs[0], n.min, next
 	switch {
+	case n.max != unbounded && sub.kind == groupNode && c.Syntax < Perl && !c.reverse:
+		// As glibc does, prefer more turns to longer ones.
+		turns := next
+		for range n.max - n.min {
+			turns = c.group(sub, sub.nullable, turns)
+			entry = c.split(turns, entry, false)
+		}
 	case n.max != unbounded:
 		for range n.max - n.min {
 			entry = c.split(c.compile(sub, entry), next, n.lazy)

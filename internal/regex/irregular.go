@@ -14,8 +14,10 @@ func (m *backtracker) rare(pc int32, pos int) (int32, int, bool) {
 	ok := true
 	switch in.op {
 	case opClose:
-		m.set(2*in.arg, m.registers[in.extra])
-		m.set(2*in.arg+1, pos)
+		if start := m.registers[in.extra]; !in.flag || start < pos || m.registers[2*in.arg+1] < 0 {
+			m.set(2*in.arg, start)
+			m.set(2*in.arg+1, pos)
+		}
 	case opEnter:
 		m.set(in.arg, pos<<1|1) // the low bit marks the first turn
 	case opLoop:

@@ -68,6 +68,8 @@ func TestDialects(t *testing.T) {
 		{regex.Options{Word: true}, `ab*`, "abbc ab", "ab"},
 		{regex.Options{Whole: true}, `a\|ab`, "ab", "ab"},
 		{extended, `(a|ab)(c|bcd)`, "abcd", "abcd|a|bcd"},
+		{extended, `(.+){0,2}`, "abc", "abc|c"},
+		{extended, `(a*){1,2}`, "aa", "aa|aa"},
 		{extended, `(a)|b`, "b", "b|-"},
 		{extended, `a{,2}b)`, "aaab)", "aab)"},
 		{extended, `[[:upper:][:digit:]]+`, "aÄ1b", "Ä1"},

@@ -1,0 +1,37 @@
+package grep
+
+import (
+	"context"
+	"testing"
+
+	"github.com/whelk-sh/whelk/internal/budget"
+	"github.com/whelk-sh/whelk/internal/proc"
+	"github.com/whelk-sh/whelk/internal/tool"
+)
+
+// FuzzIgnoreRule wants no crash, and ! to reverse whatever a rule decides.
+func FuzzIgnoreRule(f *testing.F) {
+	for _, line := range []string{"*.o", "/a/**/b/", "**/{x,y/z}[!]a]", `a\ `, "{a,[", "/**"} {
+		f.Add(line, "a/x/b")
+	}
+	f.Fuzz(func(t *testing.T, line, path string) {
+		system := &proc.System{}
+		system.Budget.Limits = budget.Default()
+		c := &tool.Call{Process: system.Boot(context.Background())}
+		c.Run(func() int {
+			var plain, negated ruleSet
+			if plain.add(c, "x"+line, false) == nil && negated.add(c, "!x"+line, false) == nil {
+				a, b := plain.ignore(c, "x"+path, "x"+path, true), negated.ignore(c, "x"+path, "x"+path, true)
+				if (a == excludes) != (b == includes) {
+					t.Errorf("got %v and %v", a, b)
+				}
+			}
+			_ = plain.add(c, line, true) // either answer will do
+			plain.ignore(c, path, path, false)
+			return 0
+		})
+		if err := system.Halt(); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
