@@ -6,4 +6,9 @@ require golang.org/x/text v0.45.0
 
 require golang.org/x/sys v0.51.0
 
-require golang.org/x/crypto v0.62.0
+require golang.org/x/crypto v0.60.0
+
+require (
+	github.com/spf13/pflag v1.0.10 // indirect
+	golang.org/x/term v0.48.0 // indirect
+)

@@ -58,6 +58,15 @@ func (b *Budget) Start(ctx context.Context) *Run {
 	return r
 }
 
+// Idle calls wait with the clock stopped, and then gives the run its full time
+// again. A prompt uses it so that the deadline applies to each command.
+func (r *Run) Idle(wait func()) {
+	if r.timer != nil && r.timer.Stop() {
+		defer r.timer.Reset(time.Duration(r.budget.Limits[Timeout]))
+	}
+	wait()
+}
+
 // Finish ends the run and returns what cut it short, if anything did.
 func (r *Run) Finish() error {
 	if r.timer != nil {

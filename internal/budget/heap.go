@@ -32,6 +32,9 @@ func (h *Heap) Bind(account *Account, roots Roots) {
 	}
 }
 
+// Unbind lets go of a closed account, which has given the charge back.
+func (h *Heap) Unbind() { h.account, h.roots = nil, nil }
+
 // Alloc counts n bytes that are about to be allocated. It unwinds on a breach.
 func (h *Heap) Alloc(n int) {
 	if uint(n) > uint(h.credit) {

@@ -3,6 +3,7 @@ package budget
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -123,3 +124,15 @@ func (b *Breach) Error() string {
 
 // Is makes a breach match [ErrLimit].
 func (b *Breach) Is(target error) bool { return target == ErrLimit }
+
+// ParseLimit returns the limit of that name.
+func ParseLimit(name string) (Limit, error) {
+	var names []string
+	for l := range NumLimits {
+		if l.String() == name {
+			return l, nil
+		}
+		names = append(names, l.String())
+	}
+	return 0, fmt.Errorf("unknown limit %q; the limits are %s", name, strings.Join(names, ", "))
+}

@@ -246,3 +246,12 @@ func (p *Process) FreeFD(first int) int {
 	}
 	return first
 }
+
+// Stream is a file as one process reads and writes it.
+type Stream struct {
+	Process *Process
+	File    *File
+}
+
+func (s Stream) Read(b []byte) (int, error)  { return s.File.Read(s.Process, b) }
+func (s Stream) Write(b []byte) (int, error) { return s.File.Write(s.Process, b) }

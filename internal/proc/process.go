@@ -46,6 +46,10 @@ type Process struct {
 	Env            Environ
 	// Depth counts the programs that this one is nested in.
 	Depth int
+	// Stack estimates the bytes of Go stack that the process and its ancestors use.
+	Stack int
+	// OnExit, if set, runs when a started process has ended, just before Exited closes.
+	OnExit func()
 
 	files  []*File
 	inline [4]*File
@@ -63,8 +67,8 @@ type Process struct {
 	older, newer *Process
 }
 
-// goroutineCost is a fair share of stack for a process on its own goroutine.
-const goroutineCost = 32 << 10
+// GoroutineCost is a fair share of stack for a process on its own goroutine.
+const GoroutineCost = 32 << 10
 
 // Fork returns a child with p's descriptors, directory and environment, which
 // is stopped when p is. The caller must finish it with exactly one of Run,
@@ -80,7 +84,7 @@ func (p *Process) Detach() *Process { return p.fork(&p.Sys.run.Account) }
 
 func (p *Process) fork(account *budget.Account) *Process {
 	s := p.Sys
-	child := &Process{Sys: s, ParentPID: p.PID, Dir: p.Dir, Umask: p.Umask, Env: p.Env, Depth: p.Depth}
+	child := &Process{Sys: s, ParentPID: p.PID, Dir: p.Dir, Umask: p.Umask, Env: p.Env, Depth: p.Depth, Stack: p.Stack}
 	s.mu.Lock()
 	if s.live >= p.Max(budget.Processes) {
 		s.mu.Unlock()
@@ -148,7 +152,7 @@ func (p *Process) exit() {
 // Start is [Process.Run] on a new goroutine. A forked process's parent does
 // not exit before it does.
 func (p *Process) Start(main func() int) {
-	_ = p.Charge(goroutineCost) // a breach stops p, and Run sees that
+	_ = p.Charge(GoroutineCost) // a breach stops p, and Run sees that
 	p.exited = make(chan struct{})
 	group := &p.Sys.detached
 	if p.parent != nil {
@@ -156,7 +160,9 @@ func (p *Process) Start(main func() int) {
 		group = &p.parent.children
 	}
 	group.Go(func() {
-		p.Run(main)
+		if p.Run(main); p.OnExit != nil {
+			p.OnExit()
+		}
 		close(p.exited)
 	})
 }
@@ -165,13 +171,13 @@ func (p *Process) Start(main func() int) {
 // that waits for its result. The process does not exit before f returns, so f
 // must end by itself once the process is stopped.
 func (p *Process) Go(f func() error) (wait func() error) {
-	_ = p.Charge(goroutineCost) // a breach stops p, and f sees that
+	_ = p.Charge(GoroutineCost) // a breach stops p, and f sees that
 	p.started.Store(true)
 	done := make(chan struct{})
 	var err error
 	p.children.Go(func() {
 		err = p.Guard(f)
-		p.Release(goroutineCost)
+		p.Release(GoroutineCost)
 		close(done)
 	})
 	return func() error {

@@ -146,7 +146,8 @@ func (h *hostWriter) write(p *Process, b []byte) (int, error) {
 // goroutine, since nothing can interrupt an [io.Reader].
 type hostReader struct {
 	unnamed
-	r io.Reader
+	r        io.Reader
+	terminal bool
 
 	mu      sync.Mutex
 	buffer  []byte
@@ -158,7 +159,7 @@ type hostReader struct {
 // OpenReader returns a file that reads from r. If the run ends during a read
 // of r, that one call is left to finish by itself.
 func OpenReader(r io.Reader, terminal bool) *File {
-	f := newFile(&hostReader{r: r}, true, false)
+	f := newFile(&hostReader{r: r, terminal: terminal}, true, false)
 	f.terminal = terminal
 	return f
 }
@@ -167,8 +168,11 @@ func (h *hostReader) read(p *Process, b []byte, how ReadMode) (int, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for len(h.unread) == 0 {
-		if h.err != nil {
-			return 0, h.err
+		if err := h.err; err != nil {
+			if h.terminal { // a person can type on after ^D
+				h.err = nil
+			}
+			return 0, err
 		}
 		if err := h.fill(p, how); err != nil {
 			return 0, err

@@ -42,6 +42,7 @@ type System struct {
 	Tick time.Duration
 
 	run      *budget.Run
+	ctx      context.Context
 	detached sync.WaitGroup
 
 	mu          sync.Mutex
@@ -54,7 +55,7 @@ type System struct {
 
 // Boot starts a run and returns its first process, which has no descriptors yet.
 func (s *System) Boot(ctx context.Context) *Process {
-	s.run = s.Budget.Start(ctx)
+	s.run, s.ctx = s.Budget.Start(ctx), ctx
 	s.unsupported = nil
 	p := &Process{Sys: s, PID: s.PID, Umask: 0o022}
 	p.files = p.inline[:0]
@@ -71,9 +72,12 @@ func (s *System) Boot(ctx context.Context) *Process {
 func (s *System) Halt() error {
 	s.detached.Wait()
 	run := s.run
-	s.run, s.fifos = nil, nil
+	s.run, s.ctx, s.fifos = nil, nil, nil
 	return run.Finish()
 }
+
+// Idle is [budget.Run.Idle] for the current run.
+func (s *System) Idle(wait func()) { s.run.Idle(wait) }
 
 // Now returns the time as scripts may see it.
 func (s *System) Now() time.Time { return time.Now().Truncate(s.Tick) }

@@ -57,6 +57,8 @@ const (
 	// Raw leaves every argument to the tool, except a lone --help or --version.
 	// The tool may still call [Call.Parse].
 	Raw
+	// Opaque leaves even those to the tool.
+	Opaque
 )
 
 // Call is one run of a tool.
@@ -104,6 +106,7 @@ func (s *Spec) Main(p *proc.Process, args []string) int {
 func (c *Call) run() error {
 	s := c.Spec
 	switch {
+	case s.Syntax == Opaque:
 	case s.Syntax != Raw:
 		if s.Rewrite != nil {
 			c.Args = s.Rewrite(c.Args)

@@ -1,0 +1,469 @@
+package shell
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/whelk-sh/whelk/internal/escape"
+	"github.com/whelk-sh/whelk/internal/syntax"
+)
+
+// declarer is one run of declare, typeset, local, export or readonly.
+type declarer struct {
+	sh      *Shell
+	on, off attribute
+	// scope is where new variables go, or -1 to use the binding that is visible.
+	scope   int
+	inherit bool
+}
+
+func attributesOf(letters uint64) (attrs attribute) {
+	for i := range len(attributeLetters) {
+		if letters&letterBit(attributeLetters[i]) != 0 {
+			attrs |= 1 << i
+		}
+	}
+	return attrs
+}
+
+func builtinDeclare(sh *Shell, args []string) int {
+	local := sh.caller == "local"
+	d := declarer{sh: sh, scope: sh.localScope()}
+	if local && d.scope == 0 {
+		return sh.failf("can only be used in a function")
+	}
+	f, args, ok := sh.parseFlags(args, "+aAfFgiIlnprtuxc")
+	if !ok {
+		return 2
+	}
+	if f.on|f.off != 0 {
+		d.on, d.off = attributesOf(f.on), attributesOf(f.off)
+	}
+	d.inherit = f.has('I') || sh.opts[optLocalVarInherit]
+	switch {
+	case f.has('f') || f.has('F'):
+		return d.functions(args, f.has('F'), f.has('p'))
+	case len(args) == 0 && local:
+		return d.list(func(v *variable) bool { return int(v.scope) == d.scope })
+	case len(args) == 0 && d.on == 0 && !f.has('p'):
+		return sh.printVariables()
+	case len(args) == 0:
+		return d.list(d.matches)
+	case f.has('p'):
+		return d.show(args, local)
+	case f.has('g'):
+		d.scope = 0
+	case d.scope == 0:
+		d.scope = -1
+	}
+	return d.declareAll(args)
+}
+
+// builtinExport is export and readonly.
+func builtinExport(sh *Shell, args []string) int {
+	f, args, ok := sh.parseFlags(args, "aAfnp")
+	if !ok {
+		return 2
+	}
+	d := declarer{sh: sh, scope: -1, on: attrExport}
+	if sh.caller == "readonly" {
+		d.on = attrReadonly
+	}
+	if len(args) == 0 && !f.has('f') {
+		d.on |= attributesOf(f.on) & attrArray
+		return d.list(d.matches)
+	}
+	if f.has('n') {
+		d.on, d.off = 0, d.on&attrExport
+	}
+	if f.has('f') {
+		return d.functions(args, false, false)
+	}
+	d.on |= attributesOf(f.on) & attrArray
+	if d.declareAll(args) != 0 {
+		return sh.specialFailure(1)
+	}
+	return 0
+}
+
+func (d *declarer) onlyMarks() bool { return d.sh.caller == "export" || d.sh.caller == "readonly" }
+
+func (d *declarer) declareAll(args []string) (status int) {
+	for i, arg := range args {
+		items, isArray := d.sh.arrayArgument(args[i:])
+		if !d.declare(arg, items, isArray) {
+			status = 1
+		}
+	}
+	return status
+}
+
+// splitAssignment cuts name=value, name+=value or name[subscript]=value.
+func splitAssignment(arg string) (target, value string, assigns, add bool) {
+	i := 0
+	for i < len(arg) && isWordByte(arg[i]) {
+		i++
+	}
+	if i < len(arg) && arg[i] == '[' {
+		i = max(i, closingBracket(arg, i)+1)
+	}
+	rest, add := strings.CutPrefix(arg[i:], "+")
+	if value, assigns = strings.CutPrefix(rest, "="); !assigns {
+		return arg, "", false, false
+	}
+	return arg[:i], value, true, add
+}
+
+func (d *declarer) declare(arg string, items []item, isArray bool) bool {
+	sh := d.sh
+	if arg == "-" && sh.caller == "local" {
+		if f := &sh.frames[len(sh.frames)-1]; f.options == nil {
+			saved := sh.opts
+			f.options = &saved
+		}
+		return true
+	}
+	target, value, assigns, add := splitAssignment(arg)
+	ref, ok := sh.parseReference(target)
+	if !ok || ref.sub != nil && (d.onlyMarks() || d.on&attrNameref != 0) {
+		return sh.failf("`%s': not a valid identifier", arg) == 0
+	}
+	if d.on&attrNameref != 0 && assigns && !d.checkNameref(target, value) {
+		return false
+	}
+	v := d.variable(&ref, assigns)
+	if v == nil || !d.applyAttributes(v, ref.sub != nil, assigns) {
+		return false
+	}
+	// A quoted literal counts as one only for a variable that is an array.
+	if assigns && !isArray && ref.sub == nil && v.is(attrArray) && (d.on&attrArray != 0 || !d.onlyMarks()) &&
+		strings.HasPrefix(value, "(") && strings.HasSuffix(value, ")") {
+		elements, err := syntax.ParseArray(&sh.p.Account, value)
+		if err != nil {
+			return sh.failf("%v", err) == 0
+		}
+		items, isArray = sh.expandElements(sh.compiler().elements(elements), v.is(attrAssoc)), true
+	}
+	at := position{key: "0"}
+	if assigns && ref.sub != nil {
+		if at, ok = sh.locate(v, ref.sub); !ok {
+			return sh.failf("%s: bad array subscript", target) == 0
+		}
+	}
+	if v.gen != sh.gen { // an expansion started a job
+		v = sh.bind(v.sym, int(v.scope))
+	}
+	if isArray {
+		sh.storeArray(v, items, add)
+	} else if assigns {
+		sh.store(v, at, value, add)
+	}
+	v.attrs |= d.on & attrReadonly
+	if d.on&(attrExport|attrReadonly) != 0 && sh.isTemporary(v) {
+		v.attrs |= attrLasting
+	}
+	return true
+}
+
+func (d *declarer) checkNameref(name, value string) bool {
+	sh := d.sh
+	switch {
+	case value == "":
+		return sh.failf("`': not a valid identifier") == 0
+	case !isReference(value):
+		return sh.failf("`%s': invalid variable name for name reference", value) == 0
+	case value == name && d.scope <= 0:
+		return sh.failf("%s: nameref variable self references not allowed", name) == 0
+	case value == name:
+		sh.failf("warning: %s: circular name reference", name)
+	}
+	return true
+}
+
+// variable returns the binding to change, making it if need be, or nil after a message.
+func (d *declarer) variable(ref *reference, assigns bool) *variable {
+	sh := d.sh
+	old := sh.peek(ref.sym)
+	isNew := d.scope > 0 && (old == nil || int(old.scope) != d.scope)
+	if old.is(attrNameref) && (d.on|d.off)&attrNameref == 0 && !isNew {
+		resolved, ok := sh.resolve(*ref)
+		if !ok {
+			return nil
+		}
+		*ref, old = resolved, sh.peek(resolved.sym)
+		if d.scope > 0 && old != nil {
+			return d.changeable(sh.edit(ref.sym), assigns)
+		}
+	}
+	switch {
+	case d.scope < 0:
+		return d.changeable(sh.edit(ref.sym), assigns)
+	case !isNew:
+		return d.changeable(sh.bind(ref.sym, d.scope), assigns)
+	case old.is(attrReadonly) && old.scope == 0:
+		sh.failf("%s: readonly variable", ref.sym.name)
+		return nil
+	}
+	v := sh.bind(ref.sym, d.scope)
+	if old == nil || v.holds != holdsNothing {
+		return v
+	}
+	v.attrs |= old.attrs & attrExport
+	if !assigns && sh.isTemporary(old) || d.inherit && !old.is(attrDynamic) {
+		v.attrs, v.holds, v.text, v.number = old.attrs&^(attrReadonly|attrLasting|attrNameref), old.holds, old.text, old.number
+		if old.list != nil {
+			v.list = old.list.clone(sh.gen)
+		} else if old.table != nil {
+			v.table = old.table.clone(sh.gen)
+		}
+	}
+	return v
+}
+
+func (d *declarer) changeable(v *variable, assigns bool) *variable {
+	switch {
+	case !v.is(attrReadonly) || !assigns && d.off&attrReadonly == 0:
+		return v
+	case d.onlyMarks():
+		d.sh.warnf("%s: readonly variable", v.sym.name)
+	default:
+		d.sh.failf("%s: readonly variable", v.sym.name)
+	}
+	return nil
+}
+
+// applyAttributes sets all but readonly, which must wait for the value.
+func (d *declarer) applyAttributes(v *variable, subscripted, assigns bool) bool {
+	sh, name, on := d.sh, v.sym.name, d.on&^attrReadonly
+	if on == 0 && d.off == 0 && !subscripted {
+		return true
+	}
+	if d.onlyMarks() && !assigns {
+		on &^= attrArray
+	}
+	switch text, _ := v.scalar(); {
+	case d.off&v.attrs&attrArray != 0:
+		return sh.failf("%s: cannot destroy array variables in this way", name) == 0
+	case on&attrAssoc != 0 && v.is(attrIndexed):
+		return sh.failf("%s: cannot convert indexed to associative array", name) == 0
+	case on&attrArray == attrIndexed && v.is(attrAssoc):
+		return sh.failf("%s: cannot convert associative to indexed array", name) == 0
+	case on&attrNameref != 0 && v.is(attrArray):
+		return sh.failf("%s: reference variable cannot be an array", name) == 0
+	case on&attrNameref != 0 && !assigns && v.holds != holdsNothing && !isReference(text):
+		return sh.failf("`%s': invalid variable name for name reference", text) == 0
+	case v.is(attrArray):
+	case on&attrAssoc != 0:
+		sh.makeArray(v, attrAssoc)
+	case on&attrIndexed != 0 || subscripted:
+		sh.makeArray(v, attrIndexed)
+	}
+	if cases := on & attrCase; cases&(cases-1) != 0 { // they cancel out
+		on &^= attrCase
+	}
+	if d.on&attrCase != 0 {
+		v.attrs &^= attrCase
+	}
+	if on&attrNameref != 0 {
+		v.attrs &^= attrInteger | attrCase
+	}
+	v.attrs = v.attrs&^d.off | on&^attrArray
+	return true
+}
+
+func (d *declarer) matches(v *variable) bool {
+	kinds, others := d.on&attrArray, d.on&^attrArray
+	return (kinds == 0 || v.is(kinds)) && (others == 0 || v.is(others))
+}
+
+func (d *declarer) list(keep func(*variable) bool) (status int) {
+	for _, v := range d.sh.variables(keep) {
+		status |= d.sh.print(d.sh.declaration(v) + "\n")
+	}
+	return status
+}
+
+func (d *declarer) show(names []string, localOnly bool) (status int) {
+	sh := d.sh
+	for _, name := range names {
+		var v *variable
+		if sym := sh.symbols.find(name); sym != nil {
+			v = sh.peek(sym)
+		}
+		if v == nil || localOnly && int(v.scope) != d.scope {
+			status = sh.failf("%s: not found", name)
+		} else {
+			status |= sh.print(sh.declaration(v) + "\n")
+		}
+	}
+	return status
+}
+
+// declaration returns the declare command that makes v.
+func (sh *Shell) declaration(v *variable) string {
+	v = sh.current(v)
+	letters := v.attrs.letters()
+	if letters == "" {
+		letters = "-"
+	}
+	text := "declare -" + letters + " " + v.sym.name
+	if v.holds == holdsNothing {
+		return text
+	}
+	return text + "=" + sh.literal(v, escape.Double)
+}
+
+// literal writes the value of v as the right side of an assignment.
+func (sh *Shell) literal(v *variable, scalarStyle func(string, bool) string) string {
+	if v.holds != holdsArray {
+		value, _ := v.scalar()
+		return sh.quote(scalarStyle, value)
+	}
+	sh.alloc(6 * stringCost * v.count())
+	out, values := []byte("("), v.values()
+	for i, key := range v.keys() {
+		sh.p.Check()
+		out = sh.appendString(out, "["+sh.quoteKey(key)+"]="+sh.quote(escape.Double, values[i])+" ")
+	}
+	if v.list != nil && len(values) > 0 {
+		out = out[:len(out)-1]
+	}
+	return string(out) + ")"
+}
+
+func (sh *Shell) quoteKey(key string) string {
+	if key == "@" || escape.IfNeeded(key, sh.utf8()) != key {
+		return sh.quote(escape.Double, key)
+	}
+	return key
+}
+
+// printVariables is set with no arguments.
+func (sh *Shell) printVariables() (status int) {
+	for _, v := range sh.variables(func(*variable) bool { return true }) {
+		if v = sh.current(v); v.holds == holdsNothing {
+			continue
+		}
+		value := sh.literal(v, escape.IfNeeded)
+		if value == "''" {
+			value = ""
+		}
+		status |= sh.print(v.sym.name + "=" + value + "\n")
+	}
+	if sh.opts[optPosix] {
+		return status
+	}
+	return status | (&declarer{sh: sh}).functions(nil, false, false)
+}
+
+// functions lists functions or sets their attributes.
+func (d *declarer) functions(names []string, namesOnly, print bool) (status int) {
+	sh, all := d.sh, len(names) == 0
+	if all {
+		names = slices.Sorted(maps.Keys(sh.functions.value))
+	}
+	for _, name := range names {
+		f := sh.functions.value[name]
+		switch {
+		case f == nil && d.onlyMarks():
+			status = sh.failf("%s: not a function", name)
+		case f == nil && print:
+			status = sh.failf("%s: not found", name)
+		case f == nil:
+			status = 1
+		case all && d.on != 0 && f.attrs&d.on == 0:
+		case !all && !print && d.on|d.off != 0:
+			changed := *f
+			changed.attrs = f.attrs&^(d.off&^attrReadonly) | d.on&(attrExport|attrReadonly|attrTrace)
+			sh.define(name, &changed)
+		case namesOnly && (all || print):
+			sh.printf("declare -f%s %s\n", f.attrs.letters(), name)
+		case namesOnly && sh.opts[optExtDebug]:
+			sh.printf("%s %d %s\n", name, f.line, f.source)
+		case namesOnly:
+			sh.print(name + "\n")
+		default:
+			if sh.print(f.text(name)); f.attrs != 0 && (all || print) {
+				sh.printf("declare -f%s %s\n", f.attrs.letters(), name)
+			}
+		}
+	}
+	return status
+}
+
+func (f *function) text(name string) string {
+	return strings.TrimSuffix(syntax.PrintFunction(name, f.def.Body), "\n") + "\n"
+}
+
+func builtinUnset(sh *Shell, args []string) (status int) {
+	f, args, ok := sh.parseFlags(args, "fnv")
+	if !ok {
+		return 2
+	}
+	if f.has('f') && f.has('v') {
+		return sh.failf("cannot simultaneously unset a function and a variable")
+	}
+	for _, name := range args {
+		var ref reference
+		isVariable := !f.has('f') && isReference(name)
+		if isVariable && (sh.symbols.find(name) != nil || !syntax.IsName(name)) {
+			ref, _ = sh.parseReference(name)
+		}
+		switch {
+		case ref.sym != nil && (sh.peek(ref.sym) != nil || ref.sub != nil):
+			status |= sh.unsetVariable(ref, f.has('n'))
+		case f.has('v') && !isVariable:
+			status = sh.failf("`%s': not a valid identifier", name)
+		case !f.has('v'):
+			status |= sh.unsetFunction(name)
+		}
+	}
+	return status
+}
+
+func (sh *Shell) unsetFunction(name string) int {
+	if f := sh.functions.value[name]; f != nil && f.attrs&attrReadonly != 0 {
+		return sh.failf("%s: cannot unset: readonly function", name)
+	} else if f != nil {
+		delete(editMap(sh, &sh.functions), name)
+	}
+	return 0
+}
+
+func (sh *Shell) unsetVariable(ref reference, nameref bool) int {
+	if nameref && !sh.peek(ref.sym).is(attrNameref) {
+		return 0
+	} else if !nameref {
+		ref, _ = sh.resolve(ref)
+	}
+	v := sh.peek(ref.sym)
+	switch {
+	case v == nil:
+		return 0
+	case v.is(attrReadonly):
+		return sh.failf("%s: cannot unset: readonly variable", ref.sym.name)
+	case ref.sub == nil:
+		sh.unset(ref.sym)
+		return 0
+	case ref.sub.isAll() && v.is(attrIndexed):
+		return statusOf(sh.storeArray(sh.edit(ref.sym), nil, false))
+	case ref.sub.isAll() && !v.is(attrAssoc):
+		return sh.failf("%s: not an array variable", ref.sym.name)
+	}
+	at, ok := sh.locate(v, ref.sub)
+	switch {
+	case !ok:
+		return sh.failf("[%s]: bad array subscript", ref.sub.raw)
+	case v.holds == holdsNothing:
+	case v.is(attrAssoc):
+		sh.editTable(sh.edit(ref.sym)).remove(at.key)
+	case v.is(attrIndexed):
+		sh.editList(sh.edit(ref.sym)).remove(at.index)
+	case at.index != 0:
+		return sh.failf("%s: not an array variable", ref.sym.name)
+	default:
+		sh.unset(ref.sym)
+	}
+	return 0
+}

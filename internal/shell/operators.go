@@ -1,0 +1,439 @@
+package shell
+
+import (
+	"math"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/whelk-sh/whelk/internal/escape"
+	"github.com/whelk-sh/whelk/internal/syntax"
+	"github.com/whelk-sh/whelk/internal/tool"
+)
+
+// operator compiles the part of a ${…} that edits the value, if there is one.
+func (c *compiler) operator(node *syntax.Param) operator {
+	if node.Op == "" {
+		return nil
+	}
+	switch node.Op[0] {
+	case '#', '%':
+		return c.trim(node)
+	case '/':
+		return c.replace(node)
+	case ':':
+		return c.slice(node)
+	case '@':
+		return transform(node)
+	}
+	return c.changeCase(node)
+}
+
+// each edits a scalar, or every element of a list.
+func (sh *Shell) each(value operand, edit func(string) string) operand {
+	if !value.isList {
+		if value.isSet {
+			value.text = edit(value.text)
+		}
+		return value
+	}
+	sh.alloc(stringCost * len(value.list))
+	edited := make([]string, len(value.list))
+	for i, element := range value.list {
+		sh.p.Check()
+		edited[i] = edit(element)
+	}
+	value.list = edited
+	return value
+}
+
+func (c *compiler) trim(node *syntax.Param) operator {
+	word, longest, front := c.pattern(node.Arg), len(node.Op) == 2, node.Op[0] == '#'
+	return func(sh *Shell, _ *parameter, value operand) operand {
+		pattern := word.compile(sh, sh.patternFlags())
+		return sh.each(value, func(s string) string {
+			if front {
+				return trimmed(s[max(pattern.Prefix(&sh.p.Account, s, longest), 0):], s)
+			}
+			if start := pattern.Suffix(&sh.p.Account, s, longest); start >= 0 {
+				return trimmed(s[:start], s)
+			}
+			return s
+		})
+	}
+}
+
+func (c *compiler) replace(node *syntax.Param) operator {
+	word, replacement := c.pattern(node.Arg), newWord(nil)
+	if node.Arg2 != nil {
+		replacement = c.word(node.Arg2, tildeAtStart)
+	}
+	plain := replacement.isConstant && !strings.ContainsAny(replacement.constant, `&\`)
+	return func(sh *Shell, _ *parameter, value operand) operand {
+		r := replacer{sh: sh, op: node.Op, pattern: word.compile(sh, sh.matchFlags())}
+		if plain || !sh.opts[optPatsubReplacement] {
+			r.with = replacement.text(sh)
+		} else {
+			r.with = replacement.escaped(sh, quoteReplacement)
+			r.expands = strings.ContainsAny(r.with, `&\`)
+		}
+		return sh.each(value, r.apply)
+	}
+}
+
+func quoteReplacement(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, `\`, `\\`), "&", `\&`)
+}
+
+type replacer struct {
+	sh      *Shell
+	op      string
+	pattern *compiledPattern
+	with    string
+	expands bool // with holds & or backslashes
+}
+
+func (r *replacer) find(s string) (start, end int) {
+	account := &r.sh.p.Account
+	switch {
+	case r.op == "/#":
+		end = r.pattern.Prefix(account, s, true)
+		return min(end, 0), end
+	case r.op == "/%":
+		return r.pattern.Suffix(account, s, true), len(s)
+	case r.pattern.text == "":
+		return -1, -1
+	}
+	return r.pattern.Find(account, s)
+}
+
+func (r *replacer) apply(s string) string {
+	sh := r.sh
+	start, end := r.find(s)
+	if start < 0 {
+		return s
+	}
+	out := sh.grow(sh.takeScratch(), len(s))
+	for start >= 0 {
+		out = r.appendReplacement(sh.appendString(out, s[:start]), s[start:end])
+		if s = s[end:]; s == "" || r.op != "//" {
+			break
+		}
+		if start == end {
+			size := sh.offset(s, 1)
+			if out, s = sh.appendString(out, s[:size]), s[size:]; s == "" {
+				break
+			}
+		}
+		sh.p.Check()
+		start, end = r.find(s)
+	}
+	return sh.finishString(sh.appendString(out, s))
+}
+
+// finishString turns a buffer from takeScratch into a string.
+func (sh *Shell) finishString(b []byte) string {
+	if cap(b) > maxScratch && cap(b) <= 2*len(b) {
+		return tool.String(b)
+	}
+	sh.alloc(len(b))
+	sh.keepScratch(b)
+	return string(b)
+}
+
+func (r *replacer) appendReplacement(out []byte, match string) []byte {
+	if !r.expands {
+		return r.sh.appendString(out, r.with)
+	}
+	for i := 0; i < len(r.with); i++ {
+		piece := r.with[i : i+1]
+		if piece == "&" {
+			piece = match
+		} else if rest := r.with[i:]; strings.HasPrefix(rest, `\&`) || strings.HasPrefix(rest, `\\`) {
+			i++
+			piece = rest[1:2]
+		}
+		out = r.sh.appendString(out, piece)
+	}
+	return out
+}
+
+func (c *compiler) changeCase(node *syntax.Param) operator {
+	change, all := unicode.ToUpper, len(node.Op) == 2
+	switch node.Op[0] {
+	case ',':
+		change = unicode.ToLower
+	case '~':
+		change = swapCase
+	}
+	word := c.pattern(node.Arg)
+	return func(sh *Shell, _ *parameter, value operand) operand {
+		only := word.compile(sh, sh.patternFlags())
+		if only.text == "" {
+			only = nil
+		}
+		return sh.each(value, func(s string) string { return sh.mapCase(s, change, all, only) })
+	}
+}
+
+func swapCase(r rune) rune {
+	if unicode.IsUpper(r) {
+		return unicode.ToLower(r)
+	}
+	return unicode.ToUpper(r)
+}
+
+// mapCase changes the first character of s, or all, if they match only.
+func (sh *Shell) mapCase(s string, change func(rune) rune, all bool, only *compiledPattern) string {
+	out, wide := sh.grow(sh.takeScratch(), len(s)+len(s)/2), sh.utf8()
+	for more := true; s != "" && more; more = all {
+		r, size := rune(s[0]), 1
+		if r >= utf8.RuneSelf && wide {
+			r, size = utf8.DecodeRuneInString(s)
+		}
+		if (size > 1 || r < utf8.RuneSelf) && (only == nil || only.Match(&sh.p.Account, s[:size])) {
+			out = utf8.AppendRune(out, change(r))
+		} else {
+			out = append(out, s[:size]...)
+		}
+		s = s[size:]
+	}
+	return sh.finishString(append(out, s...))
+}
+
+// asciiPrefix returns how many bytes at the start of s are ASCII, give or take a word.
+func asciiPrefix(s string) int {
+	const highBits = 0x8080808080808080
+	n := 0
+	for ; n+8 <= len(s); n += 8 {
+		w := s[n : n+8]
+		if (uint64(w[0])|uint64(w[1])<<8|uint64(w[2])<<16|uint64(w[3])<<24|
+			uint64(w[4])<<32|uint64(w[5])<<40|uint64(w[6])<<48|uint64(w[7])<<56)&highBits != 0 {
+			break
+		}
+	}
+	return n
+}
+
+// length returns the number of characters in s.
+func (sh *Shell) length(s string) int {
+	if !sh.utf8() {
+		return len(s)
+	}
+	n := asciiPrefix(s)
+	return n + utf8.RuneCountInString(s[n:])
+}
+
+// offset returns the size in bytes of the first n characters of s, or of all.
+func (sh *Shell) offset(s string, n int64) int {
+	if n >= int64(len(s)) || !sh.utf8() {
+		return int(min(n, int64(len(s))))
+	}
+	at := asciiPrefix(s[:n])
+	for n -= int64(at); n > 0 && at < len(s); n-- {
+		_, size := utf8.DecodeRuneInString(s[at:])
+		at += size
+	}
+	return at
+}
+
+func (c *compiler) slice(node *syntax.Param) operator {
+	offset := c.arithmetic(node.Arg)
+	var length *arithmetic
+	if node.Arg2 != nil {
+		length = c.arithmetic(node.Arg2)
+	}
+	return func(sh *Shell, p *parameter, value operand) operand {
+		var v *variable
+		if p.sub.isAll() {
+			if v, _ = sh.lookup(reference{sym: p.sym}); !v.is(attrArray) && v.count() > 0 {
+				value = operand{}
+				value.text, value.isSet = v.scalar()
+			}
+		}
+		if !value.isSet && !value.isList {
+			return value
+		}
+		start, count := offset.eval(sh), int64(math.MaxInt64)
+		if length != nil {
+			count = length.eval(sh)
+		}
+		ok := count >= 0
+		switch {
+		case !value.isList:
+			value.text, ok = sh.substring(value.text, start, count)
+		case !ok:
+		case p.sym == nil:
+			value.list = sh.sliceParams(start, count)
+		default:
+			value.list = sh.sliceArray(v, start, count)
+		}
+		if !ok {
+			sh.abortf("%s: substring expression < 0", node.Arg2.Raw)
+		}
+		return value
+	}
+}
+
+func (sh *Shell) substring(s string, start, count int64) (string, bool) {
+	if start < 0 {
+		if start += int64(sh.length(s)); start < 0 {
+			return "", true
+		}
+	}
+	rest := s[sh.offset(s, start):]
+	if count < 0 {
+		if rest == "" && start > int64(sh.length(s)) {
+			return "", true
+		}
+		if count += int64(sh.length(rest)); count < 0 {
+			return "", false
+		}
+	}
+	return trimmed(rest[:sh.offset(rest, count)], s), true
+}
+
+func sliceList(list []string, start, count int64) []string {
+	if start < 0 || start > int64(len(list)) {
+		return nil
+	}
+	list = list[start:]
+	return list[:min(count, int64(len(list)))]
+}
+
+func (sh *Shell) sliceParams(start, count int64) []string {
+	if start < 0 {
+		start += int64(len(sh.params)) + 1
+	}
+	if start != 0 {
+		return sliceList(sh.params, start-1, count)
+	}
+	sh.alloc(stringCost * len(sh.params))
+	return sliceList(append([]string{sh.name}, sh.params...), 0, count)
+}
+
+func (sh *Shell) sliceArray(v *variable, start, count int64) (list []string) {
+	if v.count() == 0 {
+		return nil
+	}
+	if v.list == nil { // bash counts the elements of an associative array from 1, and also from 0
+		if start < 0 {
+			start += int64(v.count()) + 1
+		}
+		sh.alloc(4 * stringCost * v.count())
+		return sliceList(v.values(), start-min(max(start, 0), 1), count)
+	}
+	if start < 0 {
+		if start += v.list.end; start < 0 {
+			return nil
+		}
+	}
+	sh.alloc(2 * stringCost * int(min(count, int64(v.count()))))
+	for _, element := range v.list.from(start) {
+		if int64(len(list)) == count {
+			break
+		}
+		list = append(list, element)
+	}
+	return list
+}
+
+// transform compiles ${name@letter}.
+func transform(node *syntax.Param) operator {
+	letter := node.Arg.Raw
+	if len(letter) != 1 || !strings.Contains("QEPAKkaUuL", letter) {
+		return func(sh *Shell, _ *parameter, value operand) operand {
+			if value.isSet {
+				sh.fatalf("%s: bad substitution", node.Raw)
+			}
+			return value
+		}
+	}
+	return func(sh *Shell, p *parameter, value operand) operand {
+		var v *variable
+		if p.sym != nil {
+			v, _ = sh.lookup(reference{sym: p.sym})
+		}
+		switch {
+		case letter == "A":
+			return sh.asAssignment(v, p, value)
+		case letter == "a":
+			letters := ""
+			if v != nil {
+				letters = v.attrs.letters()
+			}
+			value.isSet = true
+			return sh.each(value, func(string) string { return letters })
+		case (letter == "K" || letter == "k") && value.isList && v.is(attrArray):
+			return sh.asPairs(v, value, letter == "K")
+		}
+		return sh.each(value, func(s string) string { return sh.transformText(letter[0], s) })
+	}
+}
+
+func (sh *Shell) transformText(letter byte, s string) string {
+	switch letter {
+	case 'U', 'u':
+		return sh.mapCase(s, unicode.ToUpper, letter == 'U', nil)
+	case 'L':
+		return sh.mapCase(s, unicode.ToLower, true, nil)
+	case 'P':
+		return sh.expandPrompt(s)
+	case 'E':
+		sh.alloc(2 * len(s))
+		decoded, _ := escape.Decode(nil, s, escape.ANSIC, sh.utf8())
+		text, _, _ := strings.Cut(tool.String(decoded), "\x00")
+		return text
+	}
+	return sh.quote(escape.Single, s)
+}
+
+// quote applies one of the styles of package escape, under the budget.
+func (sh *Shell) quote(style func(string, bool) string, s string) string {
+	const worstGrowth = 4
+	sh.heap.Alloc(worstGrowth * len(s))
+	quoted := style(s, sh.utf8())
+	sh.allocString(len(quoted))
+	return quoted
+}
+
+func (sh *Shell) asAssignment(v *variable, p *parameter, value operand) operand {
+	switch {
+	case value.isList && p.sym == nil && value.isSet:
+		quoted := sh.each(value, func(s string) string { return sh.quote(escape.Single, s) })
+		return listOperand(append([]string{"set", "--"}, quoted.list...), value.star)
+	case v == nil:
+		return operand{isList: value.isList}
+	case value.isList && v.is(attrArray):
+		return listOperand(strings.SplitN(sh.declaration(v), " ", 3), value.star)
+	}
+	text := v.sym.name
+	if value.isSet {
+		text += "=" + sh.quote(escape.Single, sh.flatten(value))
+	}
+	if letters := v.attrs.letters(); letters != "" {
+		text = "declare -" + letters + " " + text
+	} else if !value.isSet {
+		text = ""
+	}
+	return operand{text: text}
+}
+
+func (sh *Shell) asPairs(v *variable, value operand, quoted bool) operand {
+	sh.alloc(6 * stringCost * len(value.list))
+	var pairs []string
+	for i, key := range v.keys() {
+		if quoted {
+			pairs = append(pairs, sh.quoteKey(key), sh.quote(escape.Double, value.list[i]))
+		} else {
+			pairs = append(pairs, key, value.list[i])
+		}
+	}
+	if !quoted || len(pairs) == 0 {
+		return listOperand(pairs, value.star)
+	}
+	if v.is(attrAssoc) {
+		pairs = append(pairs, "")
+	}
+	return operand{text: sh.join(pairs, false)}
+}

@@ -1,0 +1,220 @@
+package shell
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/whelk-sh/whelk/internal/budget"
+	"github.com/whelk-sh/whelk/internal/proc"
+	"github.com/whelk-sh/whelk/internal/syntax"
+	"github.com/whelk-sh/whelk/internal/tool"
+)
+
+// origin is where the shell's commands come from.
+type origin struct {
+	command     bool // -c
+	stdin       bool
+	interactive bool
+	prompt      bool // the running command was typed, so it has no line number
+	crlf        bool
+	parent      int // $PPID
+}
+
+// text is source code to run.
+type text struct {
+	source string
+	line   int
+	label  string                              // for syntax errors: "-c" or "eval"
+	more   func(continued bool) (string, bool) // further lines, if any
+	// outermost marks a shell's main input. Even in a subshell, an error in one
+	// of its commands does not stop the next.
+	outermost bool
+	columns   bool // syntax errors give them
+}
+
+// interpret reads and runs commands one at a time, and reports false after a syntax error.
+func (sh *Shell) interpret(t text) bool {
+	parser := syntax.NewParser(&sh.p.Account, t.source, t.line)
+	continued := new(bool)
+	if t.more != nil {
+		parser.More = func() (string, bool) {
+			defer func() { *continued = true }()
+			return t.more(*continued)
+		}
+	}
+	parser.Warn = func(line int, message string) { sh.stderr(sh.where("", line) + message + "\n") }
+	ranSome := false
+	for sh.flow == flowOn {
+		parser.Extglob, parser.Posix, parser.Alias = sh.opts[optExtGlob], sh.opts[optPosix], nil
+		if sh.opts[optExpandAliases] && len(sh.aliases.value) > 0 {
+			parser.Alias = sh.alias
+		}
+		*continued = false
+		list, err := parser.Next()
+		size := parser.Charged()
+		sh.p.Release(size)
+		if sh.opts[optVerbose] && !sh.origin.prompt && parser.Consumed() != "" {
+			sh.stderr(strings.TrimSuffix(parser.Consumed(), "\n") + "\n")
+		}
+		if err == io.EOF { //nolint:errorlint // the parser returns io.EOF itself
+			break
+		}
+		if syntaxErr, ok := errors.AsType[*syntax.Error](err); ok {
+			sh.syntaxError(t.label, syntaxErr, t.columns)
+			sh.setStatus(2)
+			return false
+		}
+		if list == nil || len(list.Items) == 0 || sh.opts[optNoExec] && !sh.origin.interactive {
+			continue
+		}
+		ranSome = true
+		if caught := sh.try(func(sh *Shell) { sh.compileAndRun(list, size) }); caught != nil {
+			if !t.outermost && (caught.fatal || sh.subshells > 0) {
+				panic(jump{fatal: caught.fatal})
+			}
+			if caught.fatal && !sh.origin.interactive {
+				sh.flow = flowExit
+			}
+		}
+		if t.outermost && sh.opts[optOneCmd] && !sh.origin.command {
+			sh.flow = flowExit
+		}
+	}
+	if !ranSome && !sh.origin.interactive {
+		sh.status = 0
+	}
+	return true
+}
+
+func (sh *Shell) compileAndRun(list *syntax.List, treeSize int) {
+	transient := sh.transient
+	sh.alloc(3 * treeSize) // closures take about twice what the tree does
+	c := compiler{sh: sh}
+	run := c.list(list)
+	cost := sh.descend(c.deepest)
+	run(sh)
+	sh.p.Stack -= cost
+	sh.transient = transient
+}
+
+func (sh *Shell) alias(name string) (string, bool) {
+	value, ok := sh.aliases.value[name]
+	return value, ok
+}
+
+// evaluate runs code from within a command: eval, source or a trap.
+func (sh *Shell) evaluate(t text) bool {
+	sh.evaluations++
+	sh.p.Within(budget.SourceDepth, sh.evaluations)
+	line, caller := sh.line, sh.caller
+	sh.caller = ""
+	ok := sh.interpret(t)
+	sh.line, sh.caller = line, caller
+	sh.evaluations--
+	return ok
+}
+
+func builtinEval(sh *Shell, args []string) int {
+	args, ok := sh.noFlags(args)
+	if !ok {
+		return 2
+	}
+	if !sh.evaluate(text{source: sh.join(args, false), line: sh.line, label: "eval"}) {
+		return sh.specialFailure(2)
+	}
+	return sh.status
+}
+
+// specialFailure is the status of a special builtin's error, which ends a POSIX shell.
+func (sh *Shell) specialFailure(status int) int {
+	if sh.opts[optPosix] && !sh.origin.interactive && sh.tested == 0 {
+		sh.flow = flowExit
+	}
+	return status
+}
+
+func builtinSource(sh *Shell, args []string) int {
+	args, ok := sh.noFlags(args)
+	if !ok {
+		return 2
+	}
+	if len(args) == 0 {
+		sh.failf("filename argument required")
+		return sh.usage()
+	}
+	path := args[0]
+	if !strings.Contains(path, "/") && sh.opts[optSourcePath] {
+		for candidate := range candidates(sh.value(symPath), path) {
+			if info, err := sh.p.Stat(candidate); err == nil && !info.IsDir() {
+				path = candidate
+				break
+			}
+		}
+	}
+	if info, err := sh.p.Stat(path); err == nil && info.IsDir() {
+		return sh.failf("%s: is a directory", path)
+	}
+	source, err := sh.readScript(path)
+	if err != nil {
+		sh.warnf("%s: %v", path, err)
+		return sh.specialFailure(1)
+	}
+	given, outer := args[1:], sh.origin
+	sh.frames = append(sh.frames, frame{name: "source", source: path, line: sh.line, ownParams: len(given) > 0, outerParams: sh.params})
+	if len(given) > 0 {
+		sh.params = given
+	}
+	sh.hideTraps(false, false)
+	sh.origin.prompt, sh.origin.crlf = false, hasCRLF(source)
+	sh.evaluate(text{source: source, line: 1})
+	sh.origin = outer
+	// Outside a function, a file that sets the parameters has the last word.
+	if n := len(sh.params); len(given) > 0 && sh.localScope() == 0 && (n == 0 || &sh.params[n-1] != &given[len(given)-1]) {
+		sh.frames[len(sh.frames)-1].ownParams = false
+	}
+	sh.popFrame()
+	sh.returned()
+	return sh.status
+}
+
+// readScript returns a file's text, counted against the current command.
+func (sh *Shell) readScript(path string) (string, error) {
+	f, err := sh.p.OpenFile(path, 0, 0)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	var data []byte
+	for {
+		data = sh.grow(data, 2048)
+		n, err := f.Read(sh.p, data[len(data):cap(data)])
+		data = data[:len(data)+n]
+		sh.p.Within(budget.ScriptSize, len(data))
+		if err == io.EOF { //nolint:errorlint // readers return io.EOF itself
+			return tool.String(data), nil
+		} else if err != nil {
+			sh.p.Check()
+			return "", err
+		}
+	}
+}
+
+// hasCRLF reports whether every line of a script ends in CRLF.
+func hasCRLF(source string) bool {
+	first := strings.IndexByte(source, '\n')
+	return first > 0 && source[first-1] == '\r' && strings.Count(source, "\n") == strings.Count(source, "\r\n")
+}
+
+// linesOf returns a source of lines that never reads ahead, so that the
+// script's commands can read the rest of f.
+func (sh *Shell) linesOf(f *proc.File) func(bool) (string, bool) {
+	return func(bool) (string, bool) {
+		transient := sh.transient
+		line, err := sh.readUntil(f, nil, proc.ReadMode{Delimited: true, Delimiter: '\n'}, -1)
+		if sh.transient = transient; !sh.origin.crlf {
+			sh.origin.crlf = hasCRLF(tool.String(line))
+		}
+		return tool.String(line), err == nil || len(line) > 0
+	}
+}
