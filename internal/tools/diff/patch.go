@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/whelk-sh/whelk/internal/datetime"
+	"github.com/whelk-sh/whelk/internal/quoting"
 	"github.com/whelk-sh/whelk/internal/tool"
 )
 
@@ -43,7 +43,7 @@ const patchFlags = `-p, --strip=NUM  drop NUM leading components from file names
 -Y, --basename-prefix=PREFIX  start their last component so
 -s, --quiet, --silent  report only failures
 --verbose  report every step
---quoting-style=STYLE  for names: literal, shell, shell-always or c
+--quoting-style=STYLE  for names: literal, shell, shell-always, c or escape
 -g, --get=NUM  only 0 is supported
 -e, --ed  not supported
 --merge[=STYLE]  not supported
@@ -118,7 +118,7 @@ func (p *patcher) readOptions() (err error) {
 	for _, flag := range [...][]string{
 		{"reject-format", "context", "unified"},
 		{"read-only", "ignore", "warn", "fail"},
-		{"quoting-style", "literal", "shell", "shell-always", "c"},
+		{"quoting-style", "literal", "shell", "shell-always", "c", "escape"},
 		{"version-control", "simple", "never", "numbered", "t", "existing", "nil", "none", "off"},
 	} {
 		if value, ok := p.Lookup(flag[0]); ok && !slices.Contains(flag[1:], value) {
@@ -227,15 +227,7 @@ func (p *patcher) remark(format string, args ...any) {
 }
 
 func (p *patcher) quote(name string) string {
-	switch p.Value("quoting-style", "shell") {
-	case "literal":
-		return name
-	case "shell-always":
-		return tool.Quote(name)
-	case "c":
-		return `"` + strings.TrimSuffix(strings.TrimPrefix(quoteName(name), `"`), `"`) + `"`
-	}
-	return tool.QuoteIfNeeded(name)
+	return quoting.Style{Name: p.Value("quoting-style", "shell"), UTF8: p.UTF8()}.Quote(name)
 }
 
 func (p *patcher) failure(action, name string, err error) error {

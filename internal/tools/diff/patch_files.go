@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"path"
 	"strconv"
 	"strings"
 
 	"github.com/whelk-sh/whelk/internal/budget"
+	"github.com/whelk-sh/whelk/internal/inplace"
 	"github.com/whelk-sh/whelk/vfs"
 )
 
@@ -177,41 +177,28 @@ func (j *job) backupName(name string) string {
 	return fmt.Sprintf("%s.~%d~", name, highest+1)
 }
 
-// replace writes beside name and then renames, so that a failure loses nothing and no link is written through.
+// replace puts c in place of name. A failure loses nothing, and no link is written through.
 func (j *job) replace(name string, c *content) error {
 	dir, _ := path.Split(name)
 	if err := j.MkdirAll(dir+".", 0o777); err != nil {
 		return j.failure("create directory", dir, err)
 	}
-	temporary := fmt.Sprintf("%s.patch%08x", dir, rand.Uint32())
-	var err error
 	if c.Mode.Type() == fs.ModeSymlink {
-		err = j.Symlink(string(c.data), temporary)
-	} else if err = j.writeFile(temporary, vfs.Create|vfs.Exclusive, cmp.Or(c.Mode.Perm(), 0o666), c.data); err != nil {
-		err = errors.Unwrap(err)
-	} else if c.Mode != 0 {
-		err = j.Chmod(temporary, c.Mode)
+		_ = j.Unlink(name) // Symlink reports one that stays
+		if err := j.Symlink(string(c.data), name); err != nil {
+			return j.failure("create symbolic link", name, err)
+		}
+		return nil
 	}
-	if err == nil {
-		err = j.Rename(temporary, name)
-	}
+	draft, err := inplace.Begin(j.Call, name, cmp.Or(c.Mode, 0o666&^j.Umask))
 	if err != nil {
-		_ = j.Unlink(temporary) // it may not have been made
-		return j.failure("create file", name, err)
+		return err
 	}
-	return nil
-}
-
-func (j *job) writeFile(name string, flags int, perm fs.FileMode, data []byte) error {
-	w, err := j.OpenWriter(name, flags, perm)
-	if err == nil {
-		w.Put(data)
-		err = w.Close()
+	draft.Put(c.data)
+	if err = draft.Commit(""); err != nil {
+		draft.Abandon()
 	}
-	if err != nil {
-		return j.failure("create file", name, err)
-	}
-	return nil
+	return err
 }
 
 // remove deletes a file, and the directories that this leaves empty.

@@ -244,5 +244,10 @@ func (j *job) reportRejects(save bool) error {
 	} else if j.marked[name] = true; !j.Has("reject-file") {
 		_ = j.Unlink(name) // so as not to write through a link; writing reports what matters
 	}
-	return j.writeFile(name, flags, 0o666, j.rejects.text)
+	w, err := j.OpenWriter(name, flags, 0o666)
+	if err != nil {
+		return j.failure("create file", name, err)
+	}
+	w.Put(j.rejects.text)
+	return w.Close()
 }

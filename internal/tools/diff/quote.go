@@ -1,29 +1,18 @@
 package diff
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/whelk-sh/whelk/internal/escape"
+	"github.com/whelk-sh/whelk/internal/quoting"
 )
 
 // quoteName writes a name for the header of a diff, as a C string if it needs to be one.
 func quoteName(name string) string {
-	var quoted []byte
-	for _, c := range []byte(name) {
-		switch i := strings.IndexByte("\a\b\t\n\v\f\r\"\\", c); {
-		case i >= 0:
-			quoted = append(quoted, '\\', `abtnvfr"\`[i])
-		case c < ' ' || c >= 0x80:
-			quoted = fmt.Appendf(quoted, `\%03o`, c)
-		default:
-			quoted = append(quoted, c)
-		}
+	if quoted := (quoting.Style{Name: "c"}).Quote(name); len(quoted) > len(name)+2 || strings.Contains(name, " ") {
+		return quoted
 	}
-	if len(quoted) == len(name) && !strings.Contains(name, " ") {
-		return name
-	}
-	return `"` + string(quoted) + `"`
+	return name
 }
 
 // cutQuotedName reads the C string that text starts with, if it does.
