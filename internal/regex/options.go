@@ -60,6 +60,9 @@ type Options struct {
 	// Grep reads operators as GNU grep does: a leading * or a malformed
 	// interval is no error in Extended, and [:space:] outside brackets is one.
 	Grep bool
+	// GrepExtents drops a leading repetition operator, even a lone {. GNU grep
+	// reads a pattern that way to find what to print for -o and --color.
+	GrepExtents bool
 }
 
 func (o *Options) longest() bool { return o.Syntax < Perl || o.Longest }

@@ -137,6 +137,8 @@ func (p *parser) posixRepetition(s *sequence, op rune, last precedent) precedent
 	case leading && p.Syntax != Extended:
 		s.char(op)
 		return afterAtom
+	case leading && p.GrepExtents:
+		return last
 	}
 	least, most, name := 0, unbounded, string(op)
 	switch op {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/whelk-sh/whelk/internal/regex"
@@ -34,6 +35,7 @@ type grep struct {
 	options      regex.Options
 	syntaxChosen bool
 	re           *regex.Regexp
+	extents      *regex.Regexp // finds the parts of a selected line; nearly always re
 
 	mode         printMode
 	listMatching bool // for printNames
@@ -133,7 +135,12 @@ func (g *grep) compile() (err error) {
 		for _, warning := range g.re.Warnings() {
 			c.Warnf("warning: %s", warning)
 		}
-		return nil
+		hasBrace := slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "{") })
+		if g.extents = g.re; o.Syntax == regex.Extended && (g.onlyMatching || g.colors != nil) && (hasBrace || g.re.Warnings() != nil) {
+			o.GrepExtents = true
+			g.extents, err = regex.CompileAny(&c.Account, texts, o)
+		}
+		return err
 	}
 	for i, text := range texts {
 		if re, err := regex.Compile(&c.Account, text, o); err != nil {
@@ -159,10 +166,10 @@ func (g *grep) complaint(name string, err error) func() {
 }
 
 func (g *grep) newWorker(out *output, first bool) worker {
-	w := &grepWorker{grep: g, out: out}
+	w := &grepWorker{grep: g, out: out, parts: g.extents}
 	w.searcher = searcher{criteria: g.criteria, c: g.c, re: g.re, sink: w}
 	if !first {
-		w.searcher.re = g.re.Clone()
+		w.searcher.re, w.parts = g.re.Clone(), g.extents.Clone()
 	}
 	return w
 }

@@ -53,6 +53,8 @@ var grepCases = []shelltest.Case{
 		Stderr: "grep: p:2: Unmatched ( or \\(\n", Status: 2},
 	{Name: "leading star warns", Script: "echo a | grep -E '*a'",
 		Stdout: "a\n", Stderr: "grep: warning: * at start of expression\n"},
+	{Name: "leading brace", Script: `echo 'a{b}' | grep -oE '{b}'`, Stdout: "b}\n"},
+	{Name: "count a match that ends the input", Script: `printf ab | grep -c b`, Stdout: "1\n"},
 	{Name: "bare class", Script: "echo a | grep '[:alpha:]'",
 		Stderr: "grep: character class syntax is [[:space:]], not [:space:]\n", Status: 2},
 	{Name: "perl", Script: `echo 'k=12, j=3' | grep -oP '\w=\K\d+(?=,)'`,

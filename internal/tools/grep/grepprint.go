@@ -5,6 +5,7 @@ import (
 	"math"
 	"unicode/utf8"
 
+	"github.com/whelk-sh/whelk/internal/regex"
 	"github.com/whelk-sh/whelk/internal/tool"
 )
 
@@ -23,6 +24,7 @@ type grepWorker struct {
 	*grep
 	out      *output
 	searcher searcher
+	parts    *regex.Regexp // this worker's extents
 	digits   digits
 
 	// Of the current file.
@@ -173,7 +175,7 @@ func (w *grepWorker) separateGroups() {
 // nextMatch returns the next match in a line that is not empty.
 func (w *grepWorker) nextMatch(l *line, from int) (start, end int) {
 	for from < len(l.subject) {
-		if start, end = w.searcher.re.Find(l.subject, from); start != end || start < 0 {
+		if start, end = w.parts.Find(l.subject, from); start != end || start < 0 {
 			return start, end
 		}
 		for from = start + 1; w.utf8 && from < len(l.subject) && !utf8.RuneStart(l.subject[from]); {

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/whelk-sh/whelk/internal/regex"
 	"github.com/whelk-sh/whelk/internal/tool"
 	"github.com/whelk-sh/whelk/vfs"
@@ -112,10 +114,13 @@ func (r *ripgrep) run() error {
 	if r.invalid != nil {
 		return r.invalid
 	}
+	if r.maxCount == 0 && !listing {
+		return tool.Exit(1)
+	}
 	if err := r.queue.run(tree.addPaths); err != nil {
 		return err
 	}
-	if r.implied && !listing && !tree.found && r.maxCount > 0 {
+	if r.implied && !listing && !tree.found {
 		r.complaint("No files were searched, which means ripgrep probably applied a filter you didn't expect.\n" +
 			"Running with --no-ignore or --hidden searches more files.")()
 	}
@@ -199,7 +204,9 @@ func (r *ripgrep) compile() error {
 			return withAdvice(err)
 		}
 	}
-	o.Syntax, o.Unicode = regex.Perl, !o.Bytes
+	if o.Syntax, o.Unicode = regex.Perl, !o.Bytes; o.Unicode {
+		r.encoding = unicode.UTF8 // rg repairs the text, as PCRE takes only valid UTF-8
+	}
 	if err := r.compileAs(patterns, o); err != nil {
 		return fmt.Errorf("PCRE2: error compiling pattern: %w", err)
 	}

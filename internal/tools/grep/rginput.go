@@ -39,7 +39,7 @@ func (r *ripgrep) readInputs() error {
 	switch name := strings.ToLower(c.Value("encoding", "")); name {
 	case "auto":
 	case "none":
-		r.raw = true
+		r.raw, r.encoding = true, nil
 	case "utf-8", "utf8":
 		r.encoding = unicode.UTF8
 	case "utf-16", "utf-16le":

@@ -134,7 +134,7 @@ func (r *ripgrep) readMode() {
 func (r *ripgrep) readFormat() {
 	c := r.c
 	terminal, pretty := c.FD(1).IsTerminal(), r.on("pretty")
-	r.perMatch = r.on("vimgrep")
+	r.perMatch, r.ordered = r.on("vimgrep"), c.Last("sort", "sortr", "sort-files") != "" || c.Value("threads", "") == "1"
 	r.withColumns = r.on("column") || r.perMatch && !r.on("no-column")
 	r.withOffsets, r.trim, r.nulAfterName = r.on("byte-offset"), r.on("trim"), r.on("null")
 	r.includeZero, r.lineBuffered = r.on("include-zero"), r.on("line-buffered", "block-buffered")

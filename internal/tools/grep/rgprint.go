@@ -13,12 +13,14 @@ import (
 type rgFormat struct {
 	withNames, heading, withColumns, withOffsets, nulAfterName bool
 	onlyMatching, perMatch, trim, includeZero, lineBuffered    bool
-	replaces, preview, grouped                                 bool
-	replacement                                                string
-	maxColumns                                                 int
-	groupSeparator, matchSeparator, contextSeparator           string
-	pathSeparator, lineEnd                                     string
-	colors                                                     rgColors
+	// ordered means that rg itself would use one thread, which changes a separator.
+	ordered                                          bool
+	replaces, preview, grouped                       bool
+	replacement                                      string
+	maxColumns                                       int
+	groupSeparator, matchSeparator, contextSeparator string
+	pathSeparator, lineEnd                           string
+	colors                                           rgColors
 }
 
 func (f *rgFormat) needsSpans() bool {

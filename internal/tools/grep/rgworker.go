@@ -6,7 +6,6 @@ import (
 	"math"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/whelk-sh/whelk/internal/budget"
 	"github.com/whelk-sh/whelk/internal/tool"
@@ -159,13 +158,11 @@ func (w *rgWorker) findSpans(l *line) {
 		} else {
 			break
 		}
-		if start < 0 || start > limit {
+		if start < 0 || start > limit || start == l.start+len(l.text) {
 			break
 		}
 		if from = end; start == end {
-			for from++; from < limit && !utf8.RuneStart(l.subject[from]); {
-				from++
-			}
+			from++
 		}
 		if end == last {
 			continue
@@ -216,7 +213,7 @@ func (w *rgWorker) finish() bool {
 }
 
 func (w *rgWorker) putBinaryNotice() {
-	if !w.begun {
+	if !w.begun && !w.ordered {
 		w.separateFiles()
 	}
 	if w.withNames {

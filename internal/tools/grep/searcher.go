@@ -146,7 +146,7 @@ func (s *searcher) nextMatch(pos int) (start, end int) {
 		return len(s.block), len(s.block)
 	}
 	if s.silent && !s.invert {
-		return at, s.lineEnd(at) // counting needs no start
+		return pos, s.lineEnd(at) // counting needs no start
 	}
 	return s.lineStart(pos, at), s.lineEnd(at)
 }
