@@ -130,8 +130,9 @@ func (r *patchReader) readHunks() error {
 			found, err = r.readContext(&h)
 		case normalStyle:
 			found, err = r.readNormal(&h)
-		default:
-			r.pos = len(r.text)
+		}
+		if !found && len(f.hunks) == 0 {
+			return errPatchEnds
 		}
 		if !found || err != nil {
 			return err

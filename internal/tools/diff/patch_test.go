@@ -29,6 +29,7 @@ var patchCases = []shelltest.Case{
 	{Name: "wrong count changes nothing", Script: onePatch + `echo '@@ -8,2 +8 @@' >>p; printf ' 8\n+x\n' >>p; patch f p; sed -n 5p f`,
 		Stdout: "patching file f\n5\n", Stderr: "patch: **** malformed patch at line 10: +x\n\n"},
 	{Name: "garbage", Script: `echo hello | patch`, Stderr: "patch: **** Only garbage was found in the patch input.\n", Status: 2},
+	{Name: "cut off in the first header", Script: onePatch + `head -c 22 p | patch -s f >/dev/null`, Status: 2, AnyStderr: true},
 	{Name: "create and delete", Script: `n=d/e/f; ` + creation + `patch -p0 <p; cat $n; patch -Rsp0 <p; ls`,
 		Stdout: "patching file d/e/f\nnew\np\n"},
 	{Name: "parent directory", Script: `n=../f; ` + creation + `mkdir d; patch -d d -fp0 <p | head -1; ls`,
