@@ -129,7 +129,9 @@ func (sh *Shell) attempt(caller string, e *expression, base int) (n int64, ok bo
 
 // failArithmetic abandons an expression whose error has been reported.
 func (sh *Shell) failArithmetic() {
-	sh.setStatus(1)
+	if sh.setStatus(1); sh.strictArithmetic > 0 {
+		panic(jump{fatal: sh.origin.command})
+	}
 	panic(jump{arithmetic: true, fatal: sh.opts[optPosix]})
 }
 
@@ -232,7 +234,11 @@ func (c *compiler) subscript(index *syntax.Word) *subscript {
 		return nil
 	}
 	w := c.word(index, tildeAtStart)
-	return &subscript{raw: index.Raw, key: w.text, index: c.arithmeticOf(w).eval}
+	s := &subscript{raw: index.Raw, key: w.text, index: c.arithmeticOf(w).eval}
+	if strings.Contains(index.Raw, "'") && w.isConstant { // arithmetic does not know these quotes
+		s.index = c.expression(index.Raw).eval
+	}
+	return s
 }
 
 // subscriptText compiles a subscript that was part of a value or an expression.

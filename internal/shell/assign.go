@@ -123,7 +123,9 @@ func (sh *Shell) locate(v *variable, sub *subscript) (at position, ok bool) {
 		at.key = sub.key(sh)
 		return at, at.key != ""
 	}
-	if at.index = sub.index(sh); at.index < 0 && v != nil && v.list != nil {
+	sh.strictArithmetic++
+	at.index = sub.index(sh)
+	if sh.strictArithmetic--; at.index < 0 && v != nil && v.list != nil {
 		at.index += v.list.end
 	}
 	return at, at.index >= 0
@@ -184,7 +186,7 @@ func (sh *Shell) assign(ref reference, value string, add bool) bool {
 	}
 	at := position{key: "0"}
 	if ref.sub != nil {
-		if ref.sub.isAll() && !v.is(attrAssoc) {
+		if ref.sub.raw == "" || ref.sub.isAll() && !v.is(attrAssoc) {
 			ok = false
 		} else {
 			at, ok = sh.locate(v, ref.sub)
@@ -224,10 +226,12 @@ func (sh *Shell) writable(ref reference) (reference, bool) {
 // store puts a value in v, or at a position if v is an array, as its attributes say.
 func (sh *Shell) store(v *variable, at position, value string, add bool) {
 	if v.is(attrInteger) {
+		sh.strictArithmetic++
 		n := sh.evalText(value)
 		if old, _ := v.element(at); add {
 			n += sh.evalText(old)
 		}
+		sh.strictArithmetic--
 		value, add = strconv.FormatInt(n, 10), false
 		if v.gen != sh.gen { // the arithmetic started a job
 			v = sh.bind(v.sym, int(v.scope))
@@ -429,7 +433,7 @@ func (sh *Shell) unset(sym *symbol) {
 	}
 	scope := int(v.scope)
 	sh.unbind(sym, scope)
-	if scope > 0 && !sh.isTemporary(v) && (scope == sh.localScope() || sh.opts[optLocalVarUnset]) {
+	if scope > 0 && !v.is(attrTemporary) && (scope >= sh.localScope() || sh.opts[optLocalVarUnset]) {
 		s := &sh.scopes[scope-1]
 		bound := len(s.bound)
 		sh.bind(sym, scope)

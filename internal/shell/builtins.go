@@ -121,10 +121,14 @@ func builtinTrue(*Shell, []string) int { return 0 }
 func builtinTerminalOnly(sh *Shell, _ []string) int { return sh.unsupported("this builtin") }
 
 func builtinHistory(sh *Shell, args []string) int {
-	if len(args) > 0 && args[0] != "-c" && !isDigits(args[0]) {
-		return sh.unsupported(args[0])
+	f, args, ok := sh.parseFlags(args, "acnprswd:")
+	if !ok {
+		return 2
+	} else if f.on&^letterBit('c') != 0 {
+		return sh.unsupported("-" + string(f.last))
 	}
-	return 0
+	_, ok = sh.countArgument(args, 0)
+	return statusOf(ok)
 }
 
 // unsupported reports a part of the running builtin that whelk lacks.

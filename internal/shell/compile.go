@@ -14,6 +14,7 @@ type compiler struct {
 	depth, deepest int
 	// substitutes is set once the current statement has a process substitution.
 	substitutes bool
+	negated     *syntax.Stmt // the statement after the latest !
 }
 
 func (sh *Shell) compiler() *compiler { return &compiler{sh: sh} }
@@ -104,7 +105,9 @@ func (c *compiler) stmt(stmt *syntax.Stmt) command {
 	c.enter()
 	defer c.leave()
 	if simple, ok := stmt.Cmd.(*syntax.Simple); ok {
-		return c.simple(stmt, simple)
+		s := c.simple(stmt, simple)
+		s.negated = stmt == c.negated
+		return s.run
 	}
 	outer := c.substitutes
 	c.substitutes = false

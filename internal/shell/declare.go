@@ -45,7 +45,7 @@ func builtinDeclare(sh *Shell, args []string) int {
 	case f.has('f') || f.has('F'):
 		return d.functions(args, f.has('F'), f.has('p'))
 	case len(args) == 0 && local:
-		return d.list(func(v *variable) bool { return int(v.scope) == d.scope })
+		return d.list(func(v *variable) bool { return int(v.scope) == d.scope && !v.is(attrTemporary) })
 	case len(args) == 0 && d.on == 0 && !f.has('p'):
 		return sh.printVariables()
 	case len(args) == 0:
@@ -160,7 +160,7 @@ func (d *declarer) declare(arg string, items []item, isArray bool) bool {
 		sh.store(v, at, value, add)
 	}
 	v.attrs |= d.on & attrReadonly
-	if d.on&(attrExport|attrReadonly) != 0 && sh.isTemporary(v) {
+	if d.on&(attrExport|attrReadonly) != 0 && v.is(attrTemporary) {
 		v.attrs |= attrLasting
 	}
 	return true
@@ -185,7 +185,7 @@ func (d *declarer) checkNameref(name, value string) bool {
 func (d *declarer) variable(ref *reference, assigns bool) *variable {
 	sh := d.sh
 	old := sh.peek(ref.sym)
-	isNew := d.scope > 0 && (old == nil || int(old.scope) != d.scope)
+	isNew := d.scope > 0 && (old == nil || int(old.scope) < d.scope)
 	if old.is(attrNameref) && (d.on|d.off)&attrNameref == 0 && !isNew {
 		resolved, ok := sh.resolve(*ref)
 		if !ok {
@@ -199,6 +199,10 @@ func (d *declarer) variable(ref *reference, assigns bool) *variable {
 	switch {
 	case d.scope < 0:
 		return d.changeable(sh.edit(ref.sym), assigns)
+	case !isNew && d.scope > 0:
+		v := sh.edit(ref.sym)
+		v.attrs &^= attrTemporary
+		return d.changeable(v, assigns)
 	case !isNew:
 		return d.changeable(sh.bind(ref.sym, d.scope), assigns)
 	case old.is(attrReadonly) && old.scope == 0:
@@ -210,8 +214,8 @@ func (d *declarer) variable(ref *reference, assigns bool) *variable {
 		return v
 	}
 	v.attrs |= old.attrs & attrExport
-	if !assigns && sh.isTemporary(old) || d.inherit && !old.is(attrDynamic) {
-		v.attrs, v.holds, v.text, v.number = old.attrs&^(attrReadonly|attrLasting|attrNameref), old.holds, old.text, old.number
+	if !assigns && old.is(attrTemporary) || d.inherit && !old.is(attrDynamic) {
+		v.attrs, v.holds, v.text, v.number = old.attrs&^(attrReadonly|attrTemporary|attrLasting|attrNameref), old.holds, old.text, old.number
 		if old.list != nil {
 			v.list = old.list.clone(sh.gen)
 		} else if old.table != nil {
@@ -455,7 +459,7 @@ func (sh *Shell) unsetVariable(ref reference, nameref bool) int {
 	switch {
 	case !ok:
 		return sh.failf("[%s]: bad array subscript", ref.sub.raw)
-	case v.holds == holdsNothing:
+	case v.holds == holdsNothing && v.is(attrArray):
 	case v.is(attrAssoc):
 		sh.editTable(sh.edit(ref.sym)).remove(at.key)
 	case v.is(attrIndexed):

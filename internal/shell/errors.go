@@ -44,7 +44,7 @@ func (sh *Shell) rollBack(m mark) {
 	sh.holes, sh.arrays = sh.holes[:m.holes], sh.arrays[:m.arrays]
 	sh.transient, sh.p.Stack, sh.loops, sh.tested = m.transient, m.stack, m.loops, m.tested
 	sh.evaluations, sh.running, sh.origin = m.evaluations, m.running, m.origin
-	sh.arithmeticDepth, sh.caller = 0, ""
+	sh.arithmeticDepth, sh.strictArithmetic, sh.caller = 0, 0, ""
 }
 
 // try runs code and returns the jump that ended it, if any.
@@ -146,13 +146,20 @@ func (sh *Shell) abortf(format string, args ...any) {
 }
 
 func (sh *Shell) abort() {
+	if sh.opts[optPosix] {
+		sh.die()
+	}
 	sh.setStatus(1)
-	panic(jump{fatal: sh.opts[optPosix] || sh.opts[optErrExit]})
+	panic(jump{fatal: sh.opts[optErrExit]})
 }
 
 // fatalf reports an error that ends a script.
 func (sh *Shell) fatalf(format string, args ...any) {
 	sh.warnf(format, args...)
+	sh.die()
+}
+
+func (sh *Shell) die() {
 	sh.setStatus(1)
 	if sh.origin.command && sh.subshells == 0 && !sh.opts[optErrExit] {
 		sh.status = 127

@@ -129,7 +129,7 @@ func (sh *Shell) popFrame() {
 }
 
 // call runs a function and returns its status.
-func (sh *Shell) call(f *function, argv []string) int {
+func (sh *Shell) call(f *function, argv []string, bindings ...binding) int {
 	if len(sh.frames) >= sh.rt.maxCalls {
 		sh.p.Exceed(budget.CallDepth)
 	}
@@ -142,6 +142,9 @@ func (sh *Shell) call(f *function, argv []string) int {
 	cost, line, loops, prompt := sh.descend(code.nesting), sh.line, sh.loops, sh.origin.prompt
 	sh.frames = append(sh.frames, frame{name: argv[0], source: f.source, line: line, ownParams: true, outerParams: sh.params})
 	sh.pushScope(true)
+	for _, b := range bindings {
+		sh.bindTemporary(b, false)
+	}
 	sh.params, sh.loops, sh.origin.prompt = argv[1:len(argv):len(argv)], 0, false
 	if sh.watchful {
 		sh.hideTraps(f.attrs&attrTrace != 0, true)

@@ -57,6 +57,7 @@ func (sh *Shell) startJob(item *syntax.AndOr, run command) {
 func (sh *Shell) spawn(p *proc.Process, body command, tail *syntax.Stmt) *job {
 	child := sh.concurrentSubshell(p)
 	child.tail = tail
+	child.silenceStage()
 	if sh.ended == nil {
 		sh.ended = make(chan struct{}, 1)
 	}

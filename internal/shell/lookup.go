@@ -111,10 +111,13 @@ func builtinCommand(sh *Shell, args []string) int {
 	}
 	if !f.has('v') && !f.has('V') {
 		b := findBuiltin(args[0])
-		if file, _ := sh.rt.find(sh.p, path, args[0]); b == nil && f.has('p') && file != "" {
+		if b != nil || !f.has('p') {
+			return sh.dispatchNested(b, args)
+		}
+		if file, _ := sh.rt.find(sh.p, path, args[0]); file != "" {
 			return sh.runFile(file, args, false)
 		}
-		return sh.dispatchNested(b, args)
+		return sh.notFound(args)
 	}
 	status := 1
 	for _, name := range args {

@@ -77,7 +77,7 @@ func (p *parameter) read(sh *Shell) operand {
 	case p.sym == nil:
 		return listOperand(sh.params, p.name == "*")
 	}
-	v, _ := sh.lookup(reference{sym: p.sym})
+	v, _ := sh.lookup(p.reference)
 	sh.alloc(stringCost * v.count())
 	return listOperand(v.values(), p.sub.raw == "*")
 }

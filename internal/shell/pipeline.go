@@ -19,6 +19,9 @@ func (c *compiler) pipeline(p *syntax.Pipeline) command {
 	case 0:
 		run = c.list(nil)
 	case 1:
+		if p.Negated {
+			c.negated = p.Stages[0]
+		}
 		run = c.stmt(p.Stages[0])
 	default:
 		bodies := make([]command, len(p.Stages))
@@ -28,7 +31,7 @@ func (c *compiler) pipeline(p *syntax.Pipeline) command {
 		run = func(sh *Shell) { sh.runPipeline(p.Stages, bodies) }
 	}
 	if p.Negated {
-		run = negated(run)
+		run = negated(run, soleCommand(&syntax.AndOr{Pipelines: []*syntax.Pipeline{{Stages: p.Stages}}}) != nil)
 	}
 	if p.Timed {
 		run = timed(run, p.PosixTime)
@@ -36,9 +39,15 @@ func (c *compiler) pipeline(p *syntax.Pipeline) command {
 	return run
 }
 
-func negated(run command) command {
+// negated compiles !. As in bash, it shields what a function runs only if errexit is already on.
+func negated(run command, simple bool) command {
 	return func(sh *Shell) {
-		if sh.test(run); sh.flow < flowReturn {
+		if simple && !sh.opts[optErrExit] {
+			run(sh)
+		} else {
+			sh.test(run)
+		}
+		if sh.flow < flowReturn {
 			sh.status = statusOf(sh.status != 0)
 		}
 	}

@@ -100,7 +100,7 @@ func (sh *Shell) Run(p *proc.Process, s *Script) int {
 	if s.Dir != "" {
 		sh.pwd = pwd
 	}
-	sh.params, sh.flow = nil, flowOn
+	sh.params, sh.script, sh.flow = nil, "", flowOn
 	sh.p, sh.stdin, sh.stmt, sh.jobs, sh.regexes, sh.expressions, sh.lastArg = nil, nil, nil, nil, nil, nil, ""
 	sh.heap.Unbind()
 	return status
@@ -189,7 +189,7 @@ func (sh *Shell) runMain(s *Script, own bool) {
 		t.more = sh.linesOf(sh.stdin)
 		t.source, _ = t.more(false)
 	} else {
-		t.label = "-c"
+		t.label, sh.script = "-c", s.Source
 	}
 	if sh.origin.crlf = hasCRLF(t.source); sh.origin.crlf && own {
 		sh.stderr(sh.where("", 1) + crlfAdvice + "\n")

@@ -56,7 +56,7 @@ type Shell struct {
 	traps            map[trapID]string
 	running          uint8 // the traps in progress, by trapID.bit
 	statusBeforeTrap int
-	quiet            *syntax.Stmt  // a pipeline stage whose DEBUG trap the parent ran
+	quiet            *syntax.Stmt  // a stage or job whose traps are the parent's business
 	ended            chan struct{} // gets a token when a job ends
 	substituted      bool          // the current command has run a command substitution
 	expressions      map[string]*expression
@@ -81,6 +81,7 @@ type state struct {
 	opts      options
 
 	name       string // $0
+	script     string // as given with -c
 	params     []string
 	pid        int // $$
 	status     int
@@ -107,7 +108,10 @@ type state struct {
 
 	loops, tested                         int // enclosing loops, and contexts that test a status
 	subshells, substitutions, evaluations int
-	arithmeticDepth                       int
+	// strictArithmetic counts the enclosing subscripts and integer assignments,
+	// in which an error drops all pending input, even inside (( )).
+	strictArithmetic int
+	arithmeticDepth  int
 }
 
 type flow uint8

@@ -17,9 +17,10 @@ type simple struct {
 	builtin   *builtin // of that name
 	// keywords is the same command with every assignment moved to the front, for set -k.
 	keywords command
+	negated  bool
 }
 
-func (c *compiler) simple(stmt *syntax.Stmt, cmd *syntax.Simple) command {
+func (c *compiler) simple(stmt *syntax.Stmt, cmd *syntax.Simple) *simple {
 	s := &simple{stmt: stmt, redirects: c.redirects(stmt.Redirs)}
 	for _, a := range cmd.Assigns {
 		s.assigns = append(s.assigns, c.assignment(a))
@@ -40,7 +41,7 @@ func (c *compiler) simple(stmt *syntax.Stmt, cmd *syntax.Simple) command {
 		s.name = s.words[0].constant
 		s.builtin = findBuiltin(s.name)
 	}
-	return s.run
+	return s
 }
 
 // isDeclaration reports whether arguments that look like assignments are expanded like them.
@@ -77,7 +78,7 @@ func (s *simple) run(sh *Shell) {
 	}
 	base, saved, arrays, transient := len(sh.args), len(sh.saved), len(sh.arrays), sh.transient
 	// Like bash, ignore an ERR trap that the command itself sets.
-	errTrap := sh.watchful && sh.traps[trapErr] != ""
+	errTrap := sh.watchful && sh.traps[trapErr] != "" && sh.quiet != s.stmt
 	sh.substituted = false
 	sh.expandWords(s.words)
 	var status int
@@ -95,7 +96,7 @@ func (s *simple) run(sh *Shell) {
 	sh.transient = transient
 	if sh.flow >= flowReturn {
 		sh.status = status
-	} else if sh.setStatus(status); status != 0 || sh.watchful {
+	} else if sh.setStatus(status); (status != 0 || sh.watchful) && !s.negated {
 		sh.judge(errTrap)
 	}
 }
@@ -138,20 +139,18 @@ func (s *simple) execute(sh *Shell, argv []string) int {
 		}
 		return 1
 	}
+	if f := sh.functions.value[argv[0]]; f != nil && !special {
+		return sh.call(f, argv, bindings...)
+	}
 	if bindings != nil {
 		sh.pushScope(false)
 		for _, b := range bindings {
 			sh.bindTemporary(b, special)
 		}
 	}
-	var status int
-	if f := sh.functions.value[argv[0]]; f != nil && !special {
-		status = sh.call(f, argv)
-	} else {
-		status = sh.dispatch(b, argv, s.stmt == sh.tail)
-		if isBareExec(argv) {
-			sh.keepFDs(redirected)
-		}
+	status := sh.dispatch(b, argv, s.stmt == sh.tail)
+	if isBareExec(argv) {
+		sh.keepFDs(redirected)
 	}
 	if bindings != nil {
 		sh.popScope()
@@ -226,7 +225,7 @@ func (s *simple) evaluatePrefix(sh *Shell) []binding {
 
 func (sh *Shell) bindTemporary(b binding, lasting bool) {
 	v := sh.bind(b.sym, len(sh.scopes))
-	if v.attrs |= attrExport; lasting {
+	if v.attrs |= attrExport | attrTemporary; lasting {
 		v.attrs |= attrLasting
 	}
 	sh.store(v, position{}, b.value, false)
@@ -272,6 +271,9 @@ func (c *compiler) elements(elements []syntax.Element) []element {
 			out[i].word = c.commandWord(e.Word)
 		} else {
 			out[i] = element{key: c.word(e.Key, noTilde), value: c.word(e.Value, tildeInValue), add: e.Append}
+			if syntax.HasBraces(e.Word.Raw) {
+				out[i].word = &word{raw: e.Word.Raw, custom: func(sh *Shell) { syntax.ExpandBraces(&sh.p.Account, e.Word.Raw, sh.expandBraceResult) }}
+			}
 		}
 	}
 	return out
@@ -283,7 +285,9 @@ func (sh *Shell) expandElements(elements []element, associative bool) []item {
 	items := make([]item, 0, len(elements))
 	for _, e := range elements {
 		switch {
-		case e.key != nil:
+		case e.key != nil && associative && strings.HasPrefix(e.value.raw, "~") && !strings.ContainsAny(e.value.raw, "$`'\"\\"):
+			items = append(items, item{e.key.text(sh), e.value.raw, true, e.add}) // bash 5.2 leaves these tildes
+		case e.key != nil && (associative || e.word == nil): // braces make plain words of it
 			items = append(items, item{e.key.text(sh), e.value.text(sh), true, e.add})
 		case associative:
 			items = append(items, item{value: e.word.text(sh)})

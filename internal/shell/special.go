@@ -38,7 +38,7 @@ var pristine = sync.OnceValue(func() *Shell {
 		attrs attribute
 		names string
 	}{
-		{0, "_ LINENO EPOCHSECONDS EPOCHREALTIME BASH_SUBSHELL BASH_COMMAND BASH_ARGV0 HOSTNAME"},
+		{0, "_ LINENO EPOCHSECONDS EPOCHREALTIME BASH_SUBSHELL BASH_COMMAND BASH_ARGV0 BASH_EXECUTION_STRING HOSTNAME"},
 		{attrInteger, "RANDOM SRANDOM SECONDS BASHPID HISTCMD"},
 		{attrInteger | attrReadonly, "UID EUID PPID"},
 		{attrReadonly, "SHELLOPTS BASHOPTS"},
@@ -79,6 +79,8 @@ func (sh *Shell) current(v *variable) *variable {
 		if len(values) == 0 && v.sym.name == "FUNCNAME" {
 			now.holds = holdsNothing
 		}
+	case v.sym.name == "BASH_EXECUTION_STRING" && !sh.origin.command:
+		now.holds = holdsNothing
 	default:
 		now.holds, now.text = holdsText, sh.dynamicText(v.sym.name)
 	}
@@ -115,6 +117,8 @@ func (sh *Shell) dynamicText(name string) string {
 		return strconv.Itoa(sh.subshells)
 	case "BASH_ARGV0":
 		return sh.name
+	case "BASH_EXECUTION_STRING":
+		return sh.script
 	case "BASH_COMMAND":
 		if sh.stmt != nil {
 			return commandText(sh.stmt)
@@ -243,8 +247,10 @@ func (sh *Shell) noteChange(sym *symbol) {
 // utf8 reports whether the shell's locale makes characters of UTF-8.
 func (sh *Shell) utf8() bool {
 	for _, sym := range [...]*symbol{symLocale, symCharType, symLang} {
-		if locale, _ := sh.peek(sym).scalar(); locale != "" {
-			return locale == "C.UTF-8" || proc.IsUTF8Locale(locale)
+		if locale, _ := sh.peek(sym).scalar(); locale == "C" || locale == "POSIX" {
+			return false
+		} else if locale == "C.UTF-8" || locale != "" && proc.IsUTF8Locale(locale) {
+			return true
 		}
 	}
 	return false

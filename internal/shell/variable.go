@@ -20,9 +20,10 @@ const (
 	attrCapital
 	attrLower
 	attrUpper
-	attrDynamic // the shell computes the value
-	attrWatched // the shell reacts to assignments
-	attrLasting // a temporary binding that export or readonly made permanent
+	attrDynamic   // the shell computes the value
+	attrWatched   // the shell reacts to assignments
+	attrTemporary // bound by an assignment before a command
+	attrLasting   // a temporary binding that export or readonly made permanent
 
 	attrArray = attrIndexed | attrAssoc
 	attrCase  = attrCapital | attrLower | attrUpper
@@ -279,9 +280,10 @@ func (sh *Shell) popScope() {
 		if v := sh.unbind(sym, n); v.is(attrLasting) {
 			kept := *v
 			kept.gen, kept.room, kept.scope, kept.outer = sh.gen, 0, 0, nil
-			kept.attrs &^= attrLasting
+			kept.attrs &^= attrLasting | attrTemporary
 			if v.outer != nil {
 				kept.scope, kept.outer = v.outer.scope, v.outer.outer
+				kept.attrs |= v.outer.attrs & attrTemporary
 			}
 			*sh.link(sym, n) = &kept
 		}
@@ -296,10 +298,6 @@ func (sh *Shell) localScope() int {
 		n--
 	}
 	return n
-}
-
-func (sh *Shell) isTemporary(v *variable) bool {
-	return v != nil && v.scope > 0 && !sh.scopes[v.scope-1].function
 }
 
 // variables returns the newest binding of every name, sorted by name.
