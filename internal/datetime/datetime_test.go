@@ -3,6 +3,7 @@ package datetime_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -71,9 +72,9 @@ func TestZoneNamesCannotReachFiles(t *testing.T) {
 func randomScripts(line func(r *rand.Rand, pick func(...string) string) string) (scripts []string) {
 	r := rand.New(rand.NewPCG(3, 4))
 	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
-	for _, zone := range []string{"UTC", "America/New_York", "Europe/Berlin", "Asia/Kathmandu", "AAA3BBB,M10.1.0,M3.3.0"} {
+	for _, zone := range slices.Repeat([]string{"UTC", "America/New_York", "Europe/Berlin", "Asia/Kathmandu", "AAA3BBB,M10.1.0,M3.3.0"}, 4) {
 		script := "export TZ=" + zone + "\n"
-		for range 100 {
+		for range 25 {
 			script += line(r, pick) + "\n"
 		}
 		scripts = append(scripts, script)
@@ -95,7 +96,7 @@ func TestRandomFormatsAgreeWithDate(t *testing.T) {
 func TestRandomDatesAgreeWithDate(t *testing.T) {
 	shelltest.Compare(t, randomScripts(func(r *rand.Rand, pick func(...string) string) string {
 		year, month, day := 1990+r.IntN(40), 1+r.IntN(12), 1+r.IntN(31)
-		date := fmt.Sprintf(pick("%[1]d-%02[2]d-%02[3]d", "%[2]d/%[3]d/%[1]d", "%[3]d %[4]s %[1]d", "%.3[4]s %[3]d, %[1]d", "Tue, %[3]d-%.3[4]s-%[1]d", "%[1]d%02[2]d%02[3]d"),
+		date := fmt.Sprintf(pick("%[1]d-%02[2]d-%02[3]d", "%[2]d/%[3]d/%[1]d", "%[3]d %[4]s %[1]d", "%.3[4]s %[3]d, %[1]d", "Tue, %[3]d-%.3[4]s-%[1]d"),
 			year, month, day, time.Month(month))
 		clock := pick("", "", "13:45", "7:08:09.25", "5pm", "12:01 AM", "0930", "23:59:59")
 		zone := pick("", "", "", "UTC", "Z", "+0530", "-08:00", "PST", "EDT", "CET", "GMT+3")

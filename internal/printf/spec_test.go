@@ -55,16 +55,19 @@ func TestRandomConversionsAgreeWithBash(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
 	var scripts []string
-	for range 10 {
+	for range 100 {
 		var script strings.Builder
-		for range 400 {
+		for range 40 {
 			digits := func() string { return fmt.Sprint(r.Int64() >> r.IntN(64)) }
 			verb, arg := pick("d", "i", "u", "o", "x", "X", "s", "c"), pick("", "-")+pick("", "", "0x")+digits()
 			if r.IntN(3) > 0 {
 				verb = pick("f", "f", "e", "g", "G", "a")
 				arg = pick("", "-") + pick("0", "9", "99", digits()) + pick("", ".5", ".125", ".995", "."+digits()) + pick("", "", "", "e-7", "e12", "e-400")
 			}
-			flags := pick("", "", "-", "0") + pick("", "", "+", " ") + pick("", "", "#")
+			flags := pick("", "", "-", "0") + pick("", "", "+", " ")
+			if !strings.EqualFold(verb, "g") { // glibc's %#g loses a zero when it rounds up to an exponent
+				flags += pick("", "", "#")
+			}
 			fmt.Fprintf(&script, "printf '%%%s%s%s%s|\\n' %s\n", flags, pick("", "3", "14"), pick("", ".", ".1", ".2", ".7", ".19", ".30"), verb, arg)
 		}
 		scripts = append(scripts, script.String())

@@ -166,7 +166,13 @@ func (s sample) jpeg() (text string) {
 
 func (s sample) pdf() string { return ", version " + s.slice(5, 3) }
 
-func (s sample) javaClass() string { return fmt.Sprintf(", version %d.%d", s.big(6, 2), s.big(4, 2)) }
+func (s sample) javaClass() string {
+	text := fmt.Sprintf(", version %d.%d", s.big(6, 2), s.big(4, 2))
+	if release := s.big(6, 2) - 44; release >= 2 && release <= 8 {
+		text += fmt.Sprintf(" (Java 1.%d)", release)
+	}
+	return text
+}
 
 // elf follows the System V ABI. A shared object that names an interpreter is a program.
 func (s sample) elf() fileType {

@@ -45,10 +45,15 @@ func env(c *tool.Call) error {
 	if err := c.Parse(args); err != nil {
 		return err
 	}
-	command, err := changeEnvironment(c)
+	command, changed, err := changeEnvironment(c)
 	if err != nil {
 		return err
 	}
+	name := "" // quoted while env still has its own locale
+	if len(command) > 0 {
+		name = c.QuoteValue(command[0])
+	}
+	c.Env = changed
 	dir, changesDir := c.Lookup("chdir")
 	switch {
 	case len(command) == 0 && changesDir:
@@ -67,11 +72,11 @@ func env(c *tool.Call) error {
 	if err := changeSignals(c); err != nil {
 		return err
 	}
-	return become(c, command, "")
+	return become(c, command, name)
 }
 
-// changeEnvironment applies the flags and assignments, and returns the operands after them.
-func changeEnvironment(c *tool.Call) (command []string, err error) {
+// changeEnvironment returns the operands after the assignments, and the environment for them.
+func changeEnvironment(c *tool.Call) (command []string, changed proc.EnvList, err error) {
 	var pairs []string
 	if command = c.Args; len(command) > 0 && command[0] == "-" {
 		command = command[1:]
@@ -90,7 +95,7 @@ func changeEnvironment(c *tool.Call) (command []string, err error) {
 	}
 	for _, name := range c.Values("unset") {
 		if name == "" || strings.Contains(name, "=") {
-			return nil, fmt.Errorf("cannot unset %s: %w", c.QuoteValue(name), vfs.EINVAL)
+			return nil, nil, fmt.Errorf("cannot unset %s: %w", c.QuoteValue(name), vfs.EINVAL)
 		}
 		if i, ok := positions[name]; ok {
 			pairs[i] = ""
@@ -105,8 +110,7 @@ func changeEnvironment(c *tool.Call) (command []string, err error) {
 			positions[name], pairs = len(pairs), append(pairs, command[0])
 		}
 	}
-	c.Env = proc.EnvList(slices.DeleteFunc(pairs, func(pair string) bool { return pair == "" }))
-	return command, nil
+	return command, slices.DeleteFunc(pairs, func(pair string) bool { return pair == "" }), nil
 }
 
 func changeSignals(c *tool.Call) error {

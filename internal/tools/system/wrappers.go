@@ -43,7 +43,7 @@ var stdbufSpec = tool.Spec{
 func become(c *tool.Call, argv []string, complaint string) error {
 	status, err := c.Load(argv)
 	if err != nil && !c.Stopped() {
-		c.Warnf("%s%s: %v", complaint, c.QuoteValue(argv[0]), err)
+		c.Warnf("%s: %v", complaint, err)
 	}
 	return tool.Exit(status)
 }
@@ -74,11 +74,7 @@ func nohup(c *tool.Call) error {
 		c.SetFD(2, c.FD(1).Dup())
 	}
 	c.Handle(proc.SIGHUP, proc.Ignore)
-	status, err := c.Load(c.Args)
-	if err != nil && !c.Stopped() {
-		c.Warnf("%s%s: %v", failedToRun, tool.Quote(c.Args[0]), err)
-	}
-	return tool.Exit(status)
+	return become(c, c.Args, failedToRun+tool.Quote(c.Args[0]))
 }
 
 // rewriteAdjustment turns "nice -5" into "nice -n 5".
@@ -104,7 +100,7 @@ func nice(c *tool.Call) error {
 	case adjustment < 0 && c.Sys.UID != 0:
 		c.Warnf("cannot set niceness: %v", vfs.EACCES)
 	}
-	return become(c, c.Args, "")
+	return become(c, c.Args, c.QuoteValue(c.Args[0]))
 }
 
 func stdbuf(c *tool.Call) error {
@@ -122,5 +118,5 @@ func stdbuf(c *tool.Call) error {
 	case len(c.Options) == 0:
 		return c.Usagef("you must specify a buffering mode option")
 	}
-	return become(c, c.Args, failedToRun)
+	return become(c, c.Args, failedToRun+c.QuoteValue(c.Args[0]))
 }
