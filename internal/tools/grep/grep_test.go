@@ -125,6 +125,9 @@ func TestRandomSearches(t *testing.T) {
 				pattern = basic.Replace(pattern)
 			}
 			flags := pick(r, "-ob", "-oi", "-nv", "-c", "-x", "-nw", "-nA1", "-vB2", "-m2 -C1")
+			if flags == "-nw" {
+				pattern = strings.TrimSuffix(pattern, "$") + "b" // GNU shortens a match to fit a word, but never to nothing
+			}
 			script += fmt.Sprintf("grep %s %s '%s' f; echo $?\n", syntax, flags, pattern)
 		}
 		scripts = append(scripts, script)

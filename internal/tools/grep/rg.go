@@ -124,7 +124,7 @@ func (r *ripgrep) run() error {
 		r.complaint("No files were searched, which means ripgrep probably applied a filter you didn't expect.\n" +
 			"Running with --no-ignore or --hidden searches more files.")()
 	}
-	if !listing {
+	if !listing && (!r.json || r.mode != printNothing) {
 		r.printTotals(c.Sys.Now().Sub(began))
 	}
 	c.Status = exitStatus(r.matched.Load(), r.troubled.Load(), r.mode == printNothing)

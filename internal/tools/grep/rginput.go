@@ -90,7 +90,7 @@ func (w *rgWorker) search(t *target) error {
 	if err != nil {
 		w.out.inTurn(w.complaint(t.name + ": " + osError(err)))
 	}
-	if w.mode == printNothing && w.matched.Load() && !w.stats && !w.json {
+	if w.mode == printNothing && w.matched.Load() && !w.stats {
 		return errEnough
 	}
 	return nil

@@ -65,6 +65,7 @@ func (w *rgWorker) putLine(l *line) {
 		text = w.replaced
 	}
 	switch {
+	case w.multiline && len(text) == 0: // whole lines were replaced by nothing
 	case len(w.spans) == 0:
 		w.putRows(l, text, span{0, len(text)}, nil, l.number, 0)
 	case !w.onlyMatching && !w.perMatch:
