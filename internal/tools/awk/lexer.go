@@ -185,6 +185,7 @@ func (l *lexer) scanRegex() string {
 				continue
 			}
 		case b == '/' && bracket < 0:
+			l.m.checkEscapes(string(pattern), l.start+i)
 			l.next = i + 1
 			l.advance()
 			return string(pattern)

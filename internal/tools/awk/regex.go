@@ -38,7 +38,6 @@ func (m *machine) literalRegex(n *node) func() *regex.Regexp {
 		}
 		return re
 	}
-	m.checkEscapes(n)
 	exact := compile(false)
 	var folded *regex.Regexp
 	return func() *regex.Regexp {
@@ -53,13 +52,13 @@ func (m *machine) literalRegex(n *node) func() *regex.Regexp {
 }
 
 // checkEscapes warns of escapes such as \d, which other dialects have.
-func (m *machine) checkEscapes(n *node) {
-	for i := 0; i+1 < len(n.text); i++ {
-		if n.text[i] != '\\' {
+func (m *machine) checkEscapes(pattern string, pos int) {
+	for i := 0; i+1 < len(pattern); i++ {
+		if pattern[i] != '\\' {
 			continue
 		}
-		if i++; strings.IndexByte("abfnrtvx0123456789yBsSwW<>`'{}()|*+?.^$\\[]/-", n.text[i]) < 0 {
-			m.warnOnce(n.pos, "regexp escape sequence `\\"+n.text[i:i+1]+"' is not a known regexp operator")
+		if i++; strings.IndexByte("abfnrtvx0123456789yBsSwW<>`'{}()|*+?.^$\\[]/-", pattern[i]) < 0 {
+			m.warnOnce(pos, "regexp escape sequence `\\"+pattern[i:i+1]+"' is not a known regexp operator")
 		}
 	}
 }

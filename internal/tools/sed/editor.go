@@ -61,6 +61,11 @@ func (e *editor) addLine(s *space, text []byte) {
 	e.add(s, text)
 }
 
+func (e *editor) join(s, from *space) {
+	e.addLine(s, from.bytes())
+	s.unterminated = from.unterminated
+}
+
 func (e *editor) set(s, from *space) {
 	s.clear()
 	e.add(s, from.bytes())
@@ -83,7 +88,9 @@ func (e *editor) run(names []string) error {
 	for e.readLine(false) && e.cycle() {
 	}
 	e.closeFile()
-	e.flushOutputs()
+	for _, out := range e.outputs {
+		e.flush(out)
+	}
 	e.flush(&e.stdout)
 	if e.badInput {
 		return tool.Exit(statusBadInput)
@@ -186,11 +193,11 @@ func (e *editor) perform(cmd *command) {
 	case 'g':
 		e.set(&e.pattern, &e.hold)
 	case 'G':
-		e.addLine(&e.pattern, e.hold.bytes())
+		e.join(&e.pattern, &e.hold)
 	case 'h':
 		e.set(&e.hold, &e.pattern)
 	case 'H':
-		e.addLine(&e.hold, e.pattern.bytes())
+		e.join(&e.hold, &e.pattern)
 	case 'x':
 		e.pattern, e.hold = e.hold, e.pattern
 	case 'z':

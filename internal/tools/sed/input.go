@@ -61,7 +61,6 @@ func (e *editor) atLastLine() bool {
 func (e *editor) nextFile() bool {
 	e.closeFile()
 	for len(e.names) > 0 {
-		e.flushOutputs()
 		e.opened, e.names = e.names[0], e.names[1:]
 		file, err := e.open()
 		if err != nil {

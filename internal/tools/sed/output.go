@@ -77,13 +77,6 @@ func (e *editor) flush(out *output) {
 	}
 }
 
-// flushOutputs lets whatever reads a file next see what w wrote to it.
-func (e *editor) flushOutputs() {
-	for _, out := range e.outputs {
-		e.flush(out)
-	}
-}
-
 func (e *editor) print(out *output) { e.write(out, e.pattern.bytes(), !e.pattern.unterminated) }
 
 func (e *editor) autoprint() {
@@ -135,7 +128,6 @@ func (e *editor) enqueue(a appendix) { e.appended = budget.Append(&e.c.Account, 
 
 // enqueueLine is the R command.
 func (e *editor) enqueueLine(name string) {
-	e.flushOutputs()
 	source, known := e.sources[name]
 	if !known {
 		if e.sources == nil {
@@ -183,7 +175,6 @@ func (e *editor) printAppended() {
 }
 
 func (e *editor) printFile(name string) {
-	e.flushOutputs()
 	if source := e.openSource(name); source != nil {
 		e.copyOut(source)
 		e.checkRead(source, name)
@@ -225,7 +216,6 @@ func (e *editor) evaluatePattern() {
 
 // shell runs a command and lets read consume its output.
 func (e *editor) shell(command string, read func(*tool.Input)) {
-	e.flushOutputs()
 	child := e.c.Fork()
 	r, w := e.c.Pipe()
 	child.SetFD(1, w)

@@ -54,7 +54,7 @@ func (p *parser) parse(source, fileName string) error {
 	if p.pieces++; fileName == "" {
 		p.expressions++
 	}
-	if p.pieces == 1 && (source == "#n" || strings.HasPrefix(source, "#n\n")) {
+	if p.pieces == 1 && strings.HasPrefix(source, "#n") {
 		p.quiet = true
 	}
 	return p.c.Guard(func() error {

@@ -16,7 +16,7 @@ var Tools = []*tool.Spec{{
 	Usage:   "[OPTION]... {SCRIPT | -e SCRIPT | -f FILE} [FILE]...",
 	Summary: "Edit a stream of lines with a script.",
 	Version: "GNU sed 4.9",
-	Differs: "--debug is not supported.",
+	Differs: "--debug is not supported. After an empty match, s moves on by a character, where GNU splits one of several bytes.",
 	Flags: `-n, --quiet, --silent  print only what the script prints
 -e, --expression=SCRIPT  add SCRIPT to the commands
 -f, --file=FILE  add the contents of FILE to the commands
