@@ -12,3 +12,9 @@ require (
 	github.com/spf13/pflag v1.0.10 // indirect
 	golang.org/x/term v0.48.0 // indirect
 )
+
+require (
+	github.com/dsnet/compress v0.0.2-0.20230904184137-39efe44ab707
+	github.com/klauspost/compress v1.20.5
+	github.com/ulikunitz/xz v0.5.17
+)
