@@ -31,11 +31,12 @@ var standardTools = sync.OnceValue(func() map[string]*tool.Spec {
 var baseImage = sync.OnceValue(func() *vfs.FS {
 	files := vfs.NewMemory()
 	files.SetUser(0, 0)
+	// Scripts may add to the root, as in a container, but not replace what is there.
 	errs := []error{files.Chown("/", 0, 0, false)}
 	for _, dir := range []string{shell.BinDir, "/usr/local/bin", "/dev/shm", "/etc", "/home", "/tmp", "/var/tmp"} {
 		errs = append(errs, files.MkdirAll(dir, 0o755))
 	}
-	for _, dir := range []string{"/tmp", "/var/tmp", "/dev/shm"} {
+	for _, dir := range []string{"/", "/tmp", "/var/tmp", "/dev/shm"} {
 		errs = append(errs, files.Chmod(dir, fs.ModeSticky|fs.ModePerm))
 	}
 	const device = fs.ModeDevice | fs.ModeCharDevice | 0o666

@@ -164,10 +164,11 @@ func (c *compiler) subshell(stmt *syntax.Stmt, cmd *syntax.Subshell) command {
 	return func(sh *Shell) {
 		sh.line = stmt.Line
 		child := sh.subshell(sh.p.Fork())
-		child.tail = tail
+		child.tail, child.loops = tail, 0
 		status := child.run(body)
 		sh.reap(child)
 		sh.p.Check()
+		sh.announceDeath(child.p, []string{"( … )"})
 		sh.finish(status)
 	}
 }

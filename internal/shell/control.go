@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -192,6 +193,11 @@ func (sh *Shell) menu(items []string) string {
 func (c *compiler) arithFor(stmt *syntax.Stmt, cmd *syntax.ArithFor) command {
 	first, cond, step := c.arithClause(cmd.Init), c.arithClause(cmd.Cond), c.arithClause(cmd.Step)
 	body := c.list(cmd.Body)
+	// To traps, each clause is a command of its own.
+	var clauses [3]syntax.Stmt
+	for i, w := range [...]*syntax.Word{cmd.Init, cmd.Step, cmd.Cond} {
+		clauses[i] = syntax.Stmt{Line: stmt.Line, Cmd: &syntax.ArithCommand{Expr: cmp.Or(w, &syntax.Word{Raw: "1"})}}
+	}
 	return func(sh *Shell) {
 		failed := false
 		sh.loop(func(turn int) bool {
@@ -199,11 +205,11 @@ func (c *compiler) arithFor(stmt *syntax.Stmt, cmd *syntax.ArithFor) command {
 			if turn == 0 {
 				advance = first
 			}
-			if sh.begin(stmt) && advance(sh) == arithFailed {
+			if sh.begin(&clauses[min(turn, 1)]) && advance(sh) == arithFailed {
 				failed = true
 				return false
 			}
-			if sh.watchful && !sh.debugTrap() {
+			if len(sh.traps) > 0 && !sh.begin(&clauses[2]) {
 				return false
 			}
 			outcome := cond(sh)
@@ -233,7 +239,7 @@ func (c *compiler) arithClause(w *syntax.Word) func(*Shell) arithOutcome {
 	return func(sh *Shell) arithOutcome {
 		base := a.expand(sh)
 		if sh.opts[optXTrace] {
-			sh.trace("(( " + strings.TrimLeft(a.spell(sh, base, true), " ") + " ))")
+			sh.trace("(( " + a.spell(sh, base, true) + " ))")
 		}
 		n, ok := sh.attempt("((", a.expression(sh, base), base)
 		if sh.holes = sh.holes[:base]; !ok {

@@ -132,6 +132,9 @@ func (d *declarer) declare(arg string, items []item, isArray bool) bool {
 	if d.on&attrNameref != 0 && assigns && !d.checkNameref(target, value) {
 		return false
 	}
+	if sh.opts[optXTrace] && assigns && !isArray && d.onlyMarks() {
+		sh.traceAssignment(strings.TrimSuffix(arg, value), value)
+	}
 	v := d.variable(&ref, assigns)
 	if v == nil || !d.applyAttributes(v, ref.sub != nil, assigns) {
 		return false

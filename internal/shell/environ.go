@@ -49,6 +49,7 @@ func (e *environ) All() []string {
 	for _, name := range slices.Sorted(maps.Keys(sh.functions.value)) {
 		if f := sh.functions.value[name]; f.attrs&attrExport != 0 {
 			text := strings.TrimPrefix(syntax.PrintFunction(name, f.def.Body), name+" ")
+			text = strings.Replace(text, "() \n{ \n    ", "() {  ", 1) // real bash imports only this form
 			list = append(list, functionPrefix+name+functionSuffix+"="+text)
 		}
 	}

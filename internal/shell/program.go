@@ -249,11 +249,26 @@ func (sh *Shell) runFile(path string, argv []string, last bool) (status int) {
 	} else {
 		child := sh.p.Fork()
 		status = child.Run(func() int { return load(child) })
+		sh.announceDeath(child, argv)
 	}
 	if sh.p.Check(); err != nil {
 		return sh.cannotRun(path, err)
 	}
 	return status
+}
+
+// announceDeath says, as bash does, that a signal killed a foreground child.
+func (sh *Shell) announceDeath(child *proc.Process, argv []string) {
+	if !child.Stopped() || sh.p.Stopped() {
+		return
+	}
+	switch signal, _ := errors.AsType[proc.Signal](child.Err()); signal {
+	case proc.SIGTERM:
+		sh.stderr("Terminated\n")
+	case proc.SIGKILL:
+		sh.warnf("%5d %-24s%s", child.PID, "Killed", strings.Join(argv, " "))
+	default:
+	}
 }
 
 func (sh *Shell) notFound(argv []string) int {

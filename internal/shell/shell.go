@@ -156,7 +156,6 @@ func (sh *Shell) subshell(p *proc.Process) *Shell {
 	child.gen = newGeneration()
 	child.birth = child.gen
 	child.subshells++
-	child.loops = 0
 	child.frames = slices.Clip(sh.frames)
 	if len(sh.scopes) > 0 {
 		child.transient = scopeCost * len(sh.scopes)

@@ -371,6 +371,9 @@ func (c *compiler) declarationWord(w *syntax.Word) *word {
 		})
 		items := sh.expandElements(elements, associative)
 		sh.arrays = append(sh.arrays, arrayArg{len(sh.args), items})
+		if sh.opts[optXTrace] {
+			sh.traceArray(head, items)
+		}
 		sh.push(head + "=")
 	}}
 }

@@ -136,7 +136,7 @@ func (sh *Shell) dynamicText(name string) string {
 func commandText(stmt *syntax.Stmt) string {
 	text := syntax.PrintStmt(stmt)
 	switch stmt.Cmd.(type) {
-	case *syntax.For, *syntax.ArithFor, *syntax.Case:
+	case *syntax.For, *syntax.Case:
 		text, _, _ = strings.Cut(text, "\n")
 		return strings.TrimSuffix(text, ";")
 	}

@@ -32,13 +32,28 @@ func (sh *Shell) trace(line string) {
 }
 
 func (sh *Shell) traceCommand(argv []string) {
-	quoted := sh.each(listOperand(argv, false), func(arg string) string { return sh.quote(escape.IfNeeded, arg) })
+	quoted := sh.each(listOperand(argv, false), func(arg string) string { return sh.quote(escape.Traced, arg) })
+	for i, arg := range argv {
+		if _, isArray := sh.arrayArgument(argv[i:]); isArray {
+			quoted.list[i] = strings.TrimRight(arg, "+=")
+		}
+	}
 	sh.trace(sh.flatten(quoted))
+}
+
+func (sh *Shell) traceArray(head string, items []item) {
+	words := make([]string, len(items))
+	for i, it := range items {
+		if words[i] = sh.quote(escape.Single, it.value); it.keyed {
+			words[i] = "[" + sh.quote(escape.Single, it.key) + "]=" + words[i]
+		}
+	}
+	sh.trace(head + "=(" + sh.join(words, false) + ")")
 }
 
 func (sh *Shell) traceAssignment(head, value string) {
 	if value != "" {
-		value = sh.quote(escape.IfNeeded, value)
+		value = sh.quote(escape.Traced, value)
 	}
 	sh.trace(head + value)
 }
