@@ -111,7 +111,7 @@ func newJoiner(c *tool.Call) (*joiner, error) {
 		}
 	}
 	if len(c.Args) > 2 {
-		return nil, fmt.Errorf("extra operand %s", tool.Quote(c.Args[2]))
+		return nil, c.Usagef("extra operand %s", tool.Quote(c.Args[2]))
 	}
 	return j, twoOperands(c)
 }

@@ -218,7 +218,16 @@ func (p *pager) writeRow(cells []pageCell, spaced bool) {
 			}
 		}
 		if cell.present {
-			p.writeText(cell.text, used)
+			used = p.writeText(cell.text, used)
+		}
+		// Where columns are not aligned, GNU pr counts each from the margin or
+		// drops its padding, which shows in where the tabs fall.
+		if !p.truncates && !p.merges && !p.across && p.spaces == 0 {
+			if p.position = used; i == 0 {
+				p.position += p.margin
+			}
+		} else if !p.truncates && i == 0 && !cell.present && cells[1].present {
+			p.spaces = 0
 		}
 		start += p.columnWidth
 	}
@@ -287,11 +296,12 @@ func (p *pager) writeNumber(n int) {
 	}
 }
 
-// writeText writes a line from that column of its cell on, as far as it fits.
-func (p *pager) writeText(text []byte, column int) {
+// writeText writes a line from that column of its cell on, as far as it fits,
+// and returns the column reached.
+func (p *pager) writeText(text []byte, column int) int {
 	if !p.truncates && !p.inputTabs.on && !p.outputTabs.on && !p.showsControls && !p.showsOctal {
 		p.out.Put(text)
-		return
+		return column
 	}
 	var buffer [4]byte
 	for _, b := range text {
@@ -318,7 +328,7 @@ func (p *pager) writeText(text []byte, column int) {
 			columns = 0
 		}
 		if column += columns; p.truncates && column > p.columnWidth {
-			return
+			break
 		}
 		if shown == nil {
 			p.putSpaces(columns)
@@ -327,4 +337,5 @@ func (p *pager) writeText(text []byte, column int) {
 			p.put(b)
 		}
 	}
+	return column
 }

@@ -15,6 +15,7 @@ import (
 
 var prSpec = tool.Spec{
 	Name: "pr", Usage: "[OPTION]... [FILE]...", Summary: "Set text in pages and columns.", Run: pr, Rewrite: rewritePr,
+	Differs: "A last line without a newline is set like any other.",
 	Flags: `--columns=N  set N columns, filled downwards; also written -N
 --pages=FIRST[:LAST]  write only these pages; also written +FIRST[:LAST]
 -a, --across  fill the columns row by row

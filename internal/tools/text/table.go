@@ -113,7 +113,7 @@ func (t *table) addRows(lines []string) error {
 	for number, line := range lines {
 		c.Check()
 		cells := budget.Grow[string](&c.Account, nil, min(len(t.columns), len(line)))
-		for start, i := 0, 0; i <= len(line) && line != ""; i++ {
+		for start, afterCell, i := 0, 0, 0; i <= len(line) && line != ""; i++ {
 			size := 0
 			if i < len(line) {
 				if !starts[line[i]] {
@@ -125,10 +125,10 @@ func (t *table) addRows(lines []string) error {
 				}
 			}
 			if len(cells)+1 == limit && (exact || i > start) {
-				i = len(line)
+				start, i = afterCell, len(line)
 			}
 			if exact || i > start {
-				cells = budget.Append(&c.Account, cells, line[start:i])
+				cells, afterCell = budget.Append(&c.Account, cells, line[start:i]), i+size
 			}
 			start = i + size
 		}

@@ -104,7 +104,7 @@ func (v *conversion) illegalInput() error {
 
 func (v *conversion) convert(c *tool.Call, in *tool.Input, emit func([]byte)) error {
 	var converted []byte
-	for in.Fill() && c.Stdout.Err() == nil {
+	for more := true; more && c.Stdout.Err() == nil; more = in.Fill() {
 		var size int
 		var ok bool
 		converted, size, ok = v.append(converted[:0], in.Buffered())
