@@ -76,7 +76,7 @@ func (ch changer) each(names []string, change func(n *walk.Node, info *vfs.Info)
 		return nil
 	}
 	for _, name := range names {
-		_ = w.Walk(name) // the functions report for themselves
+		_ = w.Walk(squeezeSlashes(name)) // the functions report for themselves
 	}
 }
 

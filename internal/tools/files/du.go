@@ -210,7 +210,7 @@ func (d *diskUsage) measure(name string) {
 		d.c.Failf("invalid zero-length file name")
 		return
 	}
-	_ = d.walker.Walk(name) // the functions report for themselves
+	_ = d.walker.Walk(squeezeSlashes(name)) // the functions report for themselves
 }
 
 func (d *diskUsage) unreachable(n *walk.Node, err error) error {

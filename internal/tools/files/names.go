@@ -58,6 +58,11 @@ func trimSlashes(path string) string {
 	return "/"
 }
 
+// squeezeSlashes leaves at most one trailing slash.
+func squeezeSlashes(path string) string {
+	return path[:min(len(strings.TrimRight(path, "/"))+1, len(path))]
+}
+
 func baseOf(path string) string {
 	if path = trimSlashes(path); path == "/" {
 		return path

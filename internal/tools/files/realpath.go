@@ -161,13 +161,23 @@ func resolve(c *tool.Call, name string, need existence, follow bool) (string, er
 		case err == nil && more && !info.IsDir():
 			err = vfs.ENOTDIR
 		}
-		// Without links to resolve, GNU looks only at the last component.
-		missingOK := need == lastMayBeMissing && (!follow || strings.TrimLeft(rest, "/") == "")
+		missingOK := need == lastMayBeMissing && (strings.TrimLeft(rest, "/") == "" || !follow && goesDeeper(rest))
 		if err != nil && need != anyMayBeMissing && !(missingOK && errors.Is(err, vfs.ENOENT)) {
 			return "", err
 		}
 	}
 	return cmp.Or(path, "/"), nil
+}
+
+// goesDeeper reports whether the first step of a path is to a name. Without
+// links to resolve, GNU passes over a missing component that one follows.
+func goesDeeper(path string) bool {
+	for component := range strings.SplitSeq(path, "/") {
+		if component != "" && component != "." {
+			return component != ".."
+		}
+	}
+	return false
 }
 
 // isUnder reports whether one resolved path is dir or inside it.

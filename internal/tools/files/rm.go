@@ -114,7 +114,7 @@ func (r *remover) confirmAll() bool {
 func (r *remover) remove(root string) {
 	r.kept = 0
 	w := walk.Walker{Process: r.c.Process, Visit: r.visit, Leave: r.leave, Fail: r.unreachable}
-	_ = w.Walk(root) // the functions report for themselves
+	_ = w.Walk(squeezeSlashes(root)) // the functions report for themselves
 }
 
 func (r *remover) visit(n *walk.Node) error {

@@ -63,7 +63,7 @@ var treeSpec = tool.Spec{
 -J                write JSON
 --noreport        no counts at the end
 -o FILE           write to this file`,
-	Differs: "There is no XML or HTML output, --gitignore, --info or --fromfile. Colour needs -C.",
+	Differs: "There is no XML or HTML output, --gitignore, --info or --fromfile. -C uses the colours of ls. The sum under --du is that of the operands.",
 }
 
 // treeNode is a file that tree shows.

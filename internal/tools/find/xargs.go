@@ -167,7 +167,9 @@ func (b *batcher) consume(items *itemReader) error {
 			return b.flush()
 		case err != nil:
 			b.c.Check()
-			b.c.Warnf("%v", err)
+			if b.c.Warnf("%v", err); b.mustFit || b.grouping == byLines {
+				return tool.Exit(1)
+			}
 			return cmp.Or(b.flush(), error(tool.Exit(1)))
 		case b.grouping == byMarker:
 			err = b.substitute(item)
