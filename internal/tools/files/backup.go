@@ -17,6 +17,9 @@ const backupFlags = `
 type backups struct {
 	method string // "simple", "numbered" or "existing"
 	suffix string
+
+	surveyed map[string]bool // directories
+	latest   map[string]int  // the highest number of each file in them
 }
 
 func readBackupFlags(c *tool.Call) (backups, error) {
@@ -31,11 +34,11 @@ func readBackupFlags(c *tool.Call) (backups, error) {
 	case abbreviates(control, "none", 2), abbreviates(control, "off", 1):
 		return backups{}, nil
 	case abbreviates(control, "simple", 1), abbreviates(control, "never", 2):
-		return backups{"simple", suffix}, nil
+		return backups{method: "simple", suffix: suffix}, nil
 	case abbreviates(control, "existing", 1), abbreviates(control, "nil", 2):
-		return backups{"existing", suffix}, nil
+		return backups{method: "existing", suffix: suffix}, nil
 	case abbreviates(control, "numbered", 2), control == "t":
-		return backups{"numbered", suffix}, nil
+		return backups{method: "numbered", suffix: suffix}, nil
 	default:
 		return backups{}, c.Usagef("invalid argument %s for %s\nValid arguments are: none, simple, existing, numbered",
 			c.QuoteValue(control), c.QuoteValue("backup type"))
@@ -46,25 +49,47 @@ func abbreviates(text, word string, least int) bool {
 	return len(text) >= least && strings.HasPrefix(word, text)
 }
 
-func (b backups) enabled() bool { return b.method != "" }
+func (b *backups) enabled() bool { return b.method != "" }
 
 // nameFor returns the name that the next backup of path gets.
-func (b backups) nameFor(c *tool.Call, path string) string {
+func (b *backups) nameFor(c *tool.Call, path string) string {
 	path = trimSlashes(path)
-	latest := 0
-	if b.method != "simple" {
-		prefix := baseOf(path) + ".~"
-		entries, _ := c.ReadDir(dirOf(path)) // what cannot be listed shows no earlier backups
-		for _, entry := range entries {
-			if rest, ok := strings.CutPrefix(entry.Name, prefix); ok && strings.HasSuffix(rest, "~") {
-				if n, err := strconv.Atoi(rest[:len(rest)-1]); err == nil {
-					latest = max(latest, n)
-				}
-			}
-		}
-	}
-	if latest == 0 && b.method != "numbered" {
+	if b.method == "simple" {
 		return path + b.suffix
 	}
-	return path + ".~" + strconv.Itoa(latest+1) + "~"
+	b.survey(c, dirOf(path))
+	n := b.latest[join(dirOf(path), baseOf(path))]
+	if n == 0 && b.method == "existing" {
+		return path + b.suffix
+	}
+	// The tool itself may have taken numbers since the survey.
+	for ; ; n++ {
+		c.Check()
+		name := path + ".~" + strconv.Itoa(n+1) + "~"
+		if _, err := c.Lstat(name); err != nil {
+			return name
+		}
+	}
+}
+
+// survey notes the numbered backups in a directory, once for all its files.
+func (b *backups) survey(c *tool.Call, dir string) {
+	if b.latest == nil {
+		b.latest, b.surveyed = map[string]int{}, map[string]bool{}
+	}
+	if b.surveyed[dir] {
+		return
+	}
+	c.Must(mapEntryCost + len(dir))
+	b.surveyed[dir] = true
+	entries, _ := c.ReadDir(dir) // what cannot be listed shows no earlier backups
+	for _, entry := range entries {
+		name, closed := strings.CutSuffix(entry.Name, "~")
+		if i := strings.LastIndex(name, ".~"); closed && i >= 0 {
+			n, _ := strconv.Atoi(name[i+len(".~"):]) // 0 if it is no number
+			path := join(dir, name[:i])
+			c.Must(mapEntryCost + len(path))
+			b.latest[path] = max(b.latest[path], n)
+		}
+	}
 }

@@ -52,7 +52,7 @@ type copier struct {
 	source, dest string
 	complete     bool // all of it has been copied so far
 	dirs         []pendingDir
-	firstDir     fileID // the first directory made, which must not be copied in turn
+	destDir      fileID // the top of the copy, which must not be copied in turn
 }
 
 // job is one file to copy.
@@ -71,19 +71,15 @@ type pendingDir struct {
 	widened bool // made with more permissions than it ends with
 }
 
-var errIntoItself = errors.New("copy into itself")
-
 // copy copies one operand, and reports whether all of it was copied: not
 // skipped by mv, failed or renamed.
 func (cp *copier) copy(source, dest string) bool {
-	cp.source, cp.dest, cp.complete, cp.dirs, cp.firstDir = source, dest, true, cp.dirs[:0], fileID{}
+	cp.source, cp.dest, cp.complete, cp.dirs, cp.destDir = source, dest, true, cp.dirs[:0], fileID{}
 	w := walk.Walker{
 		Process: cp.c.Process, Follow: cp.follow, OneFileSystem: cp.oneFileSystem,
 		Visit: cp.visit, Leave: cp.leave, Fail: cp.unreachable,
 	}
-	if err := w.Walk(source); err != nil {
-		cp.failf("cannot copy a directory, %s, into itself, %s", tool.Quote(source), tool.Quote(dest))
-	}
+	_ = w.Walk(source) // the functions report for themselves
 	return cp.complete
 }
 
@@ -123,8 +119,8 @@ func (cp *copier) visit(n *walk.Node) error {
 		cp.failf("omitting directory %s", tool.Quote(j.from))
 	case n.IsDir() && !cp.recursive:
 		cp.failf("-r not specified; omitting directory %s", tool.Quote(j.from))
-	case n.IsDir() && idOf(info) == cp.firstDir:
-		return errIntoItself
+	case n.IsDir() && idOf(info) == cp.destDir:
+		cp.failf("cannot copy a directory, %s, into itself, %s", tool.Quote(cp.source), tool.Quote(cp.dest))
 	case !cp.clearWay(&j):
 	case cp.moving && j.top && cp.settleByRename(&j):
 	case n.IsDir():
@@ -216,15 +212,15 @@ func (cp *copier) enter(j job) bool {
 			return false
 		}
 		dir.widened = mode&0o700 != 0o700
-		if cp.firstDir == (fileID{}) {
-			made, _ := c.Lstat(j.to)
-			cp.firstDir = idOf(&made)
-		}
 		if cp.moving && cp.verbose {
 			c.Stdout.Printf("created directory %s\n", tool.Quote(j.to))
 		} else {
 			cp.announce("", &j)
 		}
+	}
+	if j.top {
+		top, _ := c.Stat(j.to) // it was just made, or seen
+		cp.destDir = idOf(&top)
 	}
 	cp.dirs = append(cp.dirs, dir)
 	return true

@@ -104,7 +104,7 @@ mv: will not overwrite just-created 'd/f' with 'b/f'
 	},
 	{
 		Name:   "backups",
-		Script: `echo 1 >a; echo 2 >b; cp -bv a b; cp -v --backup=numbered a b; cp -bv a b; mv -v -S .old b a; cp -fb a a; ls`,
+		Script: `echo 1 >a; echo 2 >b; cp -bv a b; cp -v --backup=numbered a b; cp -bv a b; mv -v -S .old b a; cp -fb a a; touch c c.~9~ c.~x~; cp -b a c; ls`,
 		Stdout: `'a' -> 'b' (backup: 'b~')
 'a' -> 'b' (backup: 'b.~1~')
 'a' -> 'b' (backup: 'b.~2~')
@@ -115,6 +115,10 @@ a~
 b.~1~
 b.~2~
 b~
+c
+c.~10~
+c.~9~
+c.~x~
 `,
 	},
 	{

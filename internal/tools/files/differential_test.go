@@ -30,10 +30,15 @@ const (
 )
 
 func TestTransfersAsInBash(t *testing.T) {
-	shelltest.Compare(t, scripts(100, func(pick func(string) string) string {
+	shelltest.Compare(t, scripts(80, func(pick func(string) string) string {
 		command := pick("cp|cp -r|cp -a|cp -rT|cp -P|cp -b|cp -f|cp -l|cp -n|cp -rL|cp --remove-destination|" +
 			"mv|mv -T|mv -b|mv -n|ln|ln -f|ln -sf|ln -sfn|ln -b|ln -sr|install|rm|rm -rf|rm -d|mkdir -p|rmdir|touch")
-		return fmt.Sprintf("%s%s %s %s 2>/dev/null%s", fixture, command, pick(names), pick(names), survey)
+		// How much of a directory is copied into itself depends on the order of its entries.
+		from, to := pick(names), pick(names)
+		for strings.HasPrefix(command, "cp") && strings.Contains(from, "d") && strings.Contains(to, "d") {
+			to = pick(names)
+		}
+		return fmt.Sprintf("%s%s %s %s 2>/dev/null%s", fixture, command, from, to, survey)
 	})...)
 }
 

@@ -35,8 +35,11 @@ type lsFile struct {
 	link  *lsFile   // the target of a link, if it was needed
 }
 
-// lsFileCost is about the memory that listing one file takes.
-const lsFileCost = int(unsafe.Sizeof(lsFile{}) + 16)
+// About the memory that listing one file takes, and knowing its status.
+const (
+	lsFileCost = int(unsafe.Sizeof(lsFile{}) + 16)
+	statusCost = int(unsafe.Sizeof(vfs.Info{}))
+)
 
 func (f *lsFile) mode() fs.FileMode {
 	if f.info != nil {
@@ -64,7 +67,7 @@ func ls(c *tool.Call) error {
 		return err
 	}
 	operands := operandsOrDot(c)
-	c.Must(len(operands) * l.fileCost())
+	c.Must(len(operands) * (lsFileCost + statusCost))
 	all := make([]lsFile, 0, len(operands))
 	for _, name := range operands {
 		if f, ok := l.describeOperand(name); ok {
@@ -89,7 +92,7 @@ func ls(c *tool.Call) error {
 
 func (l *lister) fileCost() int {
 	if l.needsStatus {
-		return lsFileCost + int(unsafe.Sizeof(vfs.Info{}))
+		return lsFileCost + statusCost
 	}
 	return lsFileCost
 }
@@ -144,6 +147,7 @@ func (l *lister) describeLink(f *lsFile, path string) {
 	if isLink(f.kind) && l.needsKind {
 		f.link = readLinkTarget(l.c, path)
 		f.link.shown = l.quoting.Quote(f.link.name)
+		l.c.Must(lsFileCost + statusCost + len(f.link.shown))
 	}
 }
 

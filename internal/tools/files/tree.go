@@ -14,7 +14,6 @@ import (
 	"github.com/whelk-sh/whelk/internal/tool"
 	"github.com/whelk-sh/whelk/internal/version"
 	"github.com/whelk-sh/whelk/internal/walk"
-	"github.com/whelk-sh/whelk/vfs"
 )
 
 var treeSpec = tool.Spec{
@@ -232,7 +231,7 @@ func (r *treeReader) visit(n *walk.Node) error {
 	if node == nil {
 		return fs.SkipDir
 	}
-	r.c.Must(int(unsafe.Sizeof(treeNode{})+unsafe.Sizeof(vfs.Info{})) + len(n.Abs) + len(node.target()))
+	r.c.Must(int(unsafe.Sizeof(treeNode{})) + statusCost + len(n.Abs) + len(node.target()))
 	switch {
 	case !n.IsDir() && n.Depth == 0:
 		node.problem = cannotOpen

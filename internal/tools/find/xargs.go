@@ -200,6 +200,7 @@ func (b *batcher) add(item string, endsLine bool) error {
 			return err
 		}
 	}
+	b.c.Must(argumentCost)
 	b.argv, b.size = append(b.argv, item), b.size+len(item)+1
 	if b.grouping == byItems || b.grouping == byLines && endsLine {
 		if b.count++; b.count == b.perGroup {
@@ -214,5 +215,6 @@ func (b *batcher) flush() error {
 		return nil
 	}
 	defer b.reset()
+	b.c.Release((len(b.argv) - len(b.words)) * argumentCost) // the job takes them over
 	return b.jobs.start(b.argv)
 }
