@@ -131,6 +131,10 @@ func (d *differ) compare(p *pair) error {
 	links := x.Mode.Type() == fs.ModeSymlink && y.Mode.Type() == fs.ModeSymlink
 	anyLink := (x.Mode|y.Mode)&fs.ModeSymlink != 0
 	switch {
+	case x.name == y.name && !d.printsEqualFiles():
+		if !x.IsDir() {
+			d.reportSame(p)
+		}
 	case x.IsDir() && y.IsDir() && d.style == mergedStyle:
 		return errors.New("-D option not supported with directories")
 	case x.IsDir() && y.IsDir() && p.parent != nil && !d.Has("recursive"):
@@ -282,10 +286,6 @@ func (d *differ) printsEqualFiles() bool {
 }
 
 func (d *differ) compareFiles(p *pair) {
-	if p.entries[0].name == p.entries[1].name && !d.printsEqualFiles() {
-		d.reportSame(p)
-		return
-	}
 	var in [2]*tool.Input
 	binary := false
 	for i, e := range p.entries {

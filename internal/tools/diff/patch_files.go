@@ -73,7 +73,7 @@ func (j *job) store(input *content, data []byte) error {
 	deletes := j.after().presence == isAbsent
 	if deletes && len(data) > 0 {
 		j.remark("Not deleting file %s as content differs from patch\n", j.quote(j.target))
-		j.Status, j.inexact = 1, true
+		j.Status = 1
 	}
 	deletes = len(data) == 0 && (deletes || j.Has("remove-empty-files"))
 	if deletes && j.verbose {

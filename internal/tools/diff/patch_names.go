@@ -32,7 +32,7 @@ func (j *job) chooseFiles() {
 	for _, name := range [...]string{j.source, j.target} {
 		if len(j.Args) == 0 && !j.skip && !j.staysInside(name) {
 			j.say("Invalid file name %s -- skipping patch\n", j.quote(name))
-			j.skip = true
+			j.skip, j.hunks = true, nil
 		}
 	}
 	j.target = j.Value("output", j.target)

@@ -30,6 +30,8 @@ var patchCases = []shelltest.Case{
 		Stdout: "patching file f\n5\n", Stderr: "patch: **** malformed patch at line 10: +x\n\n"},
 	{Name: "garbage", Script: `echo hello | patch`, Stderr: "patch: **** Only garbage was found in the patch input.\n", Status: 2},
 	{Name: "cut off in the first header", Script: onePatch + `head -c 22 p | patch -s f >/dev/null`, Status: 2, AnyStderr: true},
+	{Name: "deletion that leaves lines", Script: `seq 2 >f; printf '%s\n' '--- f' '+++ /dev/null' '@@ -1 +0,0 @@' -1 | patch; ls`,
+		Stdout: "patching file f\nNot deleting file f as content differs from patch\nf\n"},
 	{Name: "create and delete", Script: `n=d/e/f; ` + creation + `patch -p0 <p; cat $n; patch -Rsp0 <p; ls`,
 		Stdout: "patching file d/e/f\nnew\np\n"},
 	{Name: "parent directory", Script: `n=../f; ` + creation + `mkdir d; patch -d d -fp0 <p | head -1; ls`,

@@ -30,7 +30,7 @@ var Tools = []*tool.Spec{
 	{
 		Name: "patch", Usage: "[OPTION]... [FILE [PATCH]]", Summary: "Apply a unified, context, normal or git diff.",
 		Flags: patchFlags, Trouble: 2, Version: "GNU patch 2.7.6", Run: patch,
-		Differs: "No --merge, --posix, ed scripts or checkout from version control. Every question takes its default answer, as when GNU patch has no terminal.",
+		Differs: "No --merge, --posix, ed scripts or checkout from version control. Every question takes its default answer, as when GNU patch has no terminal. Reject files mark a missing final newline.",
 	},
 }
 
