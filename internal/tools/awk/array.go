@@ -15,8 +15,9 @@ import (
 // key is a subscript. One that is the decimal form of an integer is held as
 // that integer.
 type key struct {
-	text string
-	n    int64 // notInteger for text
+	text  string
+	n     int64 // notInteger for text
+	input bool  // it came from a field, and still compares like one
 }
 
 const (
@@ -29,16 +30,16 @@ func integerKey(n int) key { return key{n: int64(n)} }
 
 func stringKey(s string) key {
 	if s == "" || s[0] > '9' || len(s) > maxKeyDigits+1 {
-		return key{s, notInteger}
+		return key{text: s, n: notInteger}
 	}
 	digits := strings.TrimPrefix(s, "-")
 	if digits == "" || len(digits) > maxKeyDigits || digits[0] == '0' && len(s) > 1 {
-		return key{s, notInteger}
+		return key{text: s, n: notInteger}
 	}
 	var n int64
 	for _, b := range []byte(digits) {
 		if !isDigit(b) {
-			return key{s, notInteger}
+			return key{text: s, n: notInteger}
 		}
 		n = n*10 + int64(b-'0')
 	}
@@ -56,10 +57,12 @@ func (m *machine) numberKey(n float64) key {
 }
 
 func (m *machine) keyOf(v value) key {
-	if v.kind() == kindNumber {
+	if v.kind() == kindNumber || v.kind() == kindIndex {
 		return m.numberKey(v.n)
 	}
-	return stringKey(v.raw())
+	k := stringKey(v.raw())
+	k.input = v.kind() == kindInput
+	return k
 }
 
 func (k key) String() string {
@@ -69,12 +72,13 @@ func (k key) String() string {
 	return strconv.FormatInt(k.n, 10)
 }
 
-// scalar returns the key as a number or a string.
-func (k key) scalar() value {
-	if k.n != notInteger {
-		return number(float64(k.n))
+func (k key) asIndex() value { return value{n: float64(k.n), meta: uint64(kindIndex)} }
+
+func (k key) asString() value {
+	v := text(k.String())
+	if k.input {
+		v = input(v.raw())
 	}
-	v := text(k.text)
 	v.meta |= flagOwned
 	return v
 }
@@ -129,7 +133,7 @@ func (a *array) link(k key, hash uint32) *int32 {
 	link := &a.buckets[hash&uint32(len(a.buckets)-1)]
 	for *link != 0 {
 		e := &a.entries[*link-1]
-		if e.hash == hash && e.key == k {
+		if e.hash == hash && e.key.n == k.n && e.key.text == k.text {
 			break
 		}
 		link = &e.next

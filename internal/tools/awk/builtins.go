@@ -111,7 +111,13 @@ func (m *machine) inspected(n *node) valueFunc {
 		return m.value(n)
 	}
 	cell := m.cell(n)
-	return func() value { return *cell() }
+	return func() value {
+		v := *cell()
+		if v.kind() == kindIndex {
+			return text(m.numberString(v.n))
+		}
+		return v
+	}
 }
 
 func (m *machine) arrayArgument(b *builtin, i int, n *node) valueFunc {
@@ -166,7 +172,7 @@ func (m *machine) callBuiltinIndirectly(b *builtin, pos, base int) value {
 	for i := range args {
 		if parameter := b.parameter(i); parameter == 'a' {
 			m.requireArray(b, i, args[i], pos)
-		} else if parameter != 'v' {
+		} else if parameter != 'v' || args[i].kind() == kindIndex {
 			args[i] = m.asScalar(&args[i], &node{op: opVariable, pos: pos, text: b.name + " argument"})
 		}
 	}

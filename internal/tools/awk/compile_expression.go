@@ -37,7 +37,7 @@ func isHeavy(n *node) bool { return n.calls || n.height > 4 }
 
 // pair compiles two operands that are evaluated one after the other.
 func (m *machine) pair(first, second *node) (valueFunc, valueFunc) {
-	a, b := m.value(first), m.value(second)
+	a, b := m.comparand(first), m.comparand(second)
 	if !isHeavy(second) {
 		return a, b
 	}
@@ -46,6 +46,21 @@ func (m *machine) pair(first, second *node) (valueFunc, valueFunc) {
 		m.popTo(len(m.stack) - 1)
 		return v
 	}
+}
+
+// comparand is value, but for what [kindIndex] says.
+func (m *machine) comparand(n *node) valueFunc {
+	if n.op != opVariable || n.isGlobal("NF") {
+		return m.value(n)
+	}
+	slow := func(cell *value) value {
+		index := *cell
+		if v := m.asScalar(cell, n); index.kind() != kindIndex {
+			return v
+		}
+		return number(index.n)
+	}
+	return m.load(n, slow)
 }
 
 func (m *machine) values(nodes []*node) []valueFunc {
@@ -85,7 +100,7 @@ func (m *machine) value(n *node) valueFunc {
 		m.literalRegex(n)
 		return constant(textOf(kindRegex, n.text))
 	case opVariable, opElement:
-		return m.load(n)
+		return m.load(n, func(cell *value) value { return m.asScalar(cell, n) })
 	case opField:
 		if number := n.kids[0]; number.op == opNumber && number.number >= 0 {
 			i := toInt(number.number)
@@ -123,20 +138,25 @@ func (m *machine) value(n *node) valueFunc {
 	return nil
 }
 
-func (m *machine) load(n *node) valueFunc {
+// load compiles reading a variable or element, through convert unless it is a scalar.
+func (m *machine) load(n *node, convert func(*value) value) valueFunc {
 	switch i := n.local; {
 	case n.isPlainGlobal():
 		cell := m.variable(n)
 		return func() value {
 			if !cell.isScalar() {
-				*cell = m.asScalar(cell, n)
+				v := convert(cell)
+				if !cell.isScalar() {
+					*cell = v
+				}
+				return v
 			}
 			return *cell
 		}
 	case i >= 0:
 		return func() value {
 			if cell := &m.stack[m.base+i]; !cell.isScalar() {
-				return m.asScalar(cell, n)
+				return convert(cell)
 			}
 			return m.stack[m.base+i]
 		}
@@ -145,7 +165,7 @@ func (m *machine) load(n *node) valueFunc {
 	return func() value {
 		cell := locate()
 		if !cell.isScalar() {
-			return m.asScalar(cell, n)
+			return convert(cell)
 		}
 		return *cell
 	}
@@ -164,7 +184,7 @@ func (m *machine) number(n *node) numberFunc {
 			if cell.meta == plainNumber {
 				return cell.n
 			}
-			return m.asScalar(cell, n).number()
+			return m.asNumber(cell, n)
 		}
 	case n.local >= 0:
 		i := n.local
@@ -173,7 +193,7 @@ func (m *machine) number(n *node) numberFunc {
 			if cell.meta == plainNumber {
 				return cell.n
 			}
-			return m.asScalar(cell, n).number()
+			return m.asNumber(cell, n)
 		}
 	case !isNumeric(n):
 		compute := m.value(n)

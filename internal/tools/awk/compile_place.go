@@ -104,10 +104,21 @@ func (m *machine) asScalar(cell *value, n *node) value {
 	if cell.isArray() {
 		m.fatalAt(n.pos, "attempt to use array `%s' in a scalar context", m.nameOf(n))
 	}
+	if cell.kind() == kindIndex {
+		*cell = text(m.numberString(cell.n))
+	}
 	if cell.isScalar() {
 		return *cell
 	}
 	return ofKind(kindUnassigned)
+}
+
+// asNumber reads a cell that is not known to hold a number.
+func (m *machine) asNumber(cell *value, n *node) float64 {
+	if cell.kind() == kindIndex {
+		return cell.n
+	}
+	return m.asScalar(cell, n).number()
 }
 
 // argument compiles an expression that may be an array, or may become one.
@@ -140,6 +151,15 @@ func (m *machine) key(n *node) func() key {
 		return func() key { return k }
 	case n.op == opList:
 		return m.joinedKey(n)
+	case n.op == opVariable && !n.isGlobal("NF"):
+		locate := m.cell(n)
+		return func() key {
+			cell := locate()
+			if cell.kind() == kindArray {
+				return m.keyOf(m.asScalar(cell, n))
+			}
+			return m.keyOf(*cell)
+		}
 	case isNumeric(n):
 		number := m.number(n)
 		return func() key { return m.numberKey(number()) }
@@ -258,7 +278,7 @@ func (m *machine) update(n *node) numberFunc {
 			if cell.meta == plainNumber && t.commit == nil {
 				cell.n += step
 			} else {
-				old = m.asScalar(cell, t.node).number()
+				old = m.asNumber(cell, t.node)
 				t.store(cell, number(old+step))
 			}
 			if lag {
@@ -275,7 +295,7 @@ func (m *machine) update(n *node) numberFunc {
 			cell.n += x
 			return cell.n
 		}
-		x = m.arithmetic(n, m.asScalar(cell, t.node).number(), x)
+		x = m.arithmetic(n, m.asNumber(cell, t.node), x)
 		t.store(cell, number(x))
 		return x
 	}

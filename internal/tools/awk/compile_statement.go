@@ -227,11 +227,13 @@ func (m *machine) arrayLoop(n *node) statement {
 		keys := m.traversal(a)
 		for i := range keys {
 			m.turn(i)
-			k := keys[i]
-			if k.kind() == kindNumber {
-				k = text(m.numberString(k.n))
+			if variable.commit != nil {
+				variable.set(m.asScalar(&keys[i], n))
+			} else if cell := variable.cell(); cell.kind() != kindArray {
+				*cell = keys[i]
+			} else {
+				*variable.open() = keys[i]
 			}
-			variable.set(k)
 			if result, ends := endsLoop(body()); ends {
 				return result
 			}

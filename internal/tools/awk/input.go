@@ -67,6 +67,9 @@ func (m *machine) assignArgument(argument string) bool {
 	if m.functionsByName[name] != nil {
 		m.fatalAt(nowhere, "cannot use function `%s' as variable name", name)
 	}
+	if trailing := len(content) - len(strings.TrimRight(content, `\`)); trailing%2 == 1 && len(content) > 1 {
+		content = content[:len(content)-1]
+	}
 	v := input(m.unescape(content, nowhere))
 	if len(content) > 2 && strings.HasPrefix(content, "@/") && strings.HasSuffix(content, "/") {
 		v = textOf(kindRegex, content[2:len(content)-1])
@@ -115,7 +118,7 @@ func (m *machine) openFile(name string) bool {
 	case errors.Is(err, vfs.EISDIR):
 		m.warnAt(nowhere, "command line argument `%s' is a directory: skipped", name)
 	default:
-		m.fatalAt(nowhere, "cannot open file `%s' for reading: %v", name, err)
+		m.fatal("cannot open file `%s' for reading: %v", name, err)
 	}
 	return false
 }

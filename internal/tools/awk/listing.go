@@ -16,17 +16,18 @@ type listed struct {
 	key     *key
 	hash    uint32
 	deleted bool
+	asText  bool // it is in the layout for strings
 }
 
-const listingCost = 96 // bytes of working memory for each key
+const listingCost = 112 // bytes of working memory for each key
 
-// listKeys returns the keys as a list of numbers and strings, in gawk's order.
+// listKeys returns the keys as a list, in gawk's order.
 func (m *machine) listKeys(a *array) *array {
 	list := m.newArray(0)
 	if len(a.entries) == 0 && a.first+int64(len(a.run)) < 1<<20 {
 		keys := m.resetToList(list, a.size)[:0]
 		for k := range a.all() {
-			keys = append(keys, k.scalar())
+			keys = append(keys, k.asIndex())
 		}
 		return list
 	}
@@ -38,9 +39,13 @@ func (m *machine) listKeys(a *array) *array {
 		items = append(items, listed{key: &keys[len(keys)-1], deleted: v.kind() == kindDeleted})
 	}
 	result := m.resetToList(list, a.size)[:0]
-	for _, item := range m.arrange(items) {
-		if !item.deleted {
-			result = append(result, item.key.scalar())
+	for _, item := range m.arrange(items, true) {
+		switch {
+		case item.deleted:
+		case item.asText:
+			result = append(result, item.key.asString())
+		default:
+			result = append(result, item.key.asIndex())
 		}
 	}
 	return list
@@ -50,23 +55,23 @@ func (k *key) isInt32() bool { return k.n >= math.MinInt32 && k.n <= math.MaxInt
 
 // arrange orders keys. Those that do not suit the layout go to a second array,
 // which is listed first.
-func (m *machine) arrange(items []listed) []listed {
+func (m *machine) arrange(items []listed, outermost bool) []listed {
 	if len(items) == 0 {
 		return items
 	}
 	first := items[0].key
 	if !first.isInt32() {
 		for i := range items {
-			items[i].hash = stringHash(items[i].key.String())
+			items[i].hash, items[i].asText = stringHash(items[i].key.String()), true
 		}
 		return m.chainOrder(items, 1)
 	}
-	if first.n < 0 {
+	if first.n < 0 || !outermost {
 		own, others := partition(items, (*key).isInt32)
 		for i := range own {
 			own[i].hash = integerHash(uint32(own[i].key.n))
 		}
-		return append(m.arrange(others), m.chainOrder(own, 2)...)
+		return append(m.arrange(others, false), m.chainOrder(own, 2)...)
 	}
 	tree := integerTree{leaves: map[int64]bool{}}
 	own, others := partition(items, tree.admit)
@@ -74,16 +79,8 @@ func (m *machine) arrange(items []listed) []listed {
 		m.c.Check()
 		return cmp.Compare(a.key.n, b.key.n)
 	})
-	if m.listingDepth++; m.listingDepth < maxListingDepth {
-		others = m.arrange(others)
-	}
-	m.listingDepth--
-	return append(others, own...)
+	return append(m.arrange(others, false), own...)
 }
-
-// maxListingDepth bounds the chain of second arrays. Only thousands of widely
-// scattered integers go past it, and then the order is not gawk's.
-const maxListingDepth = 256
 
 // partition moves the items that do not suit to the front, keeping both orders.
 func partition(items []listed, suits func(*key) bool) (own, others []listed) {

@@ -50,7 +50,6 @@ type machine struct {
 	literals       []func() *regex.Regexp // the constant patterns that are arguments
 	positions      [4]charPosition
 	nextPosition   int
-	listingDepth   int
 	seed           maphash.Seed
 	integerSeed    uint64
 	random         *generator

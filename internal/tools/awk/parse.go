@@ -90,7 +90,7 @@ func (p *parser) expect(symbol string) {
 
 func (p *parser) unexpected() {
 	if p.token.kind == tokenEnd || p.is("\n") {
-		p.fail(p.token.offset, "unexpected newline or end of string")
+		p.fail(min(p.token.offset, len(strings.TrimSuffix(p.text, "\n"))), "unexpected newline or end of string")
 	}
 	p.fail(p.token.offset, "syntax error")
 }
@@ -227,6 +227,9 @@ func (p *parser) parameter(f *function) {
 	}
 	if name == f.name {
 		p.m.errorAt(p.pos(), "function `%s': cannot use function name as parameter name", name)
+	}
+	if isSpecial(name) {
+		p.m.errorAt(p.pos(), "function `%s': cannot use special variable `%s' as a function parameter", f.name, name)
 	}
 	if i := slices.Index(f.parameters, name); i >= 0 {
 		p.m.errorAt(p.pos(), "function `%s': parameter #%d, `%s', duplicates parameter #%d", f.name, len(f.parameters)+1, name, i+1)

@@ -283,6 +283,9 @@ func (p *parser) builtinCall(name string, pos int) *node {
 	if !b.accepts(len(n.kids)) {
 		p.fail(closing, strconv.Itoa(len(n.kids))+" is invalid as number of arguments for "+name)
 	}
+	if name == "index" && n.kids[1].op == opRegex {
+		p.m.fatalAt(pos, "index: regexp constant as second argument is not allowed")
+	}
 	if name != "sub" && name != "gsub" {
 		return n
 	}

@@ -35,7 +35,11 @@ func (m *machine) sorted(a *array, how string) (keys, values []value, order []so
 	keys, values = keyList.run, m.resetToList(valueList, a.size)
 	for i, k := range keys {
 		values[i] = *m.find(a, m.keyOf(k))
-		keys[i] = text(m.string(k))
+		if k.kind() == kindIndex && strings.HasPrefix(how, "@ind_str") {
+			keys[i] = text(m.numberString(k.n))
+		} else if k.kind() == kindIndex {
+			keys[i] = input(m.numberString(k.n))
+		}
 	}
 	m.c.Must(len(keys) * sortItemSize)
 	defer m.c.Release(len(keys) * sortItemSize)

@@ -38,8 +38,16 @@ const (
 
 // Tools is this package's part of the registry.
 var Tools = []*tool.Spec{
-	{Name: "awk", Usage: usage, Summary: summary, Flags: flags, Differs: differs, Version: "GNU Awk " + gawkVersion, Syntax: tool.InOrder, Trouble: 2, Run: run},
-	{Name: "gawk", Usage: usage, Summary: summary, Flags: flags, Differs: differs, Version: "GNU Awk " + gawkVersion, Syntax: tool.InOrder, Trouble: 2, Run: run},
+	{Name: "awk", Usage: usage, Summary: summary, Flags: flags, Differs: differs, Version: "GNU Awk " + gawkVersion, Syntax: tool.InOrder, Trouble: 2, Rewrite: rewrite, Run: run},
+	{Name: "gawk", Usage: usage, Summary: summary, Flags: flags, Differs: differs, Version: "GNU Awk " + gawkVersion, Syntax: tool.InOrder, Trouble: 2, Rewrite: rewrite, Run: run},
+}
+
+// rewrite turns a leading "-W option" into "--option".
+func rewrite(args []string) []string {
+	if len(args) > 1 && args[0] == "-W" {
+		return append([]string{"--" + args[1]}, args[2:]...)
+	}
+	return args
 }
 
 func run(c *tool.Call) error {

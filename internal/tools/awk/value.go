@@ -18,6 +18,9 @@ const (
 	kindMissing    // a field past the last
 	kindUnassigned // both "" and 0
 	kindArray
+	// kindIndex is an integer that for-in has put in its variable. As in gawk, it
+	// compares as a number once, and any use as text or comparison leaves a string.
+	kindIndex
 	kindDeleted // a hole in an array
 )
 
@@ -70,7 +73,7 @@ func truth(b bool) float64 {
 
 func (v value) kind() kind { return kind(v.meta & kindMask) }
 
-// isScalar is false for what is, or may yet become, an array.
+// isScalar is false for what must pass through asScalar.
 func (v value) isScalar() bool { return v.kind()-1 < kindArray-1 }
 
 // raw returns the bytes of a string, and "" for anything else.

@@ -42,6 +42,12 @@ func (m *machine) initVariables() {
 	m.outputFormat.charged = 0
 }
 
+func isSpecial(name string) bool {
+	const names = " ARGC ARGIND ARGV CONVFMT ENVIRON ERRNO FIELDWIDTHS FILENAME FNR FPAT FS IGNORECASE" +
+		" NF NR OFMT OFS ORS PROCINFO RLENGTH RS RSTART RT SUBSEP "
+	return strings.Contains(names, " "+name+" ")
+}
+
 // global returns the cell of a global variable.
 func (m *machine) global(name string) *value {
 	if cell := m.globals[name]; cell != nil {
@@ -51,9 +57,7 @@ func (m *machine) global(name string) *value {
 	cell := new(value)
 	m.globals[strings.Clone(name)] = cell
 	switch name {
-	case "NR", "FNR", "RSTART", "ARGIND", "IGNORECASE":
-		*cell = number(0)
-	case "RLENGTH":
+	case "NR", "FNR", "RSTART", "RLENGTH", "ARGIND", "IGNORECASE":
 		*cell = number(0)
 	case "FS", "OFS":
 		*cell = text(" ")

@@ -1,6 +1,7 @@
 package sed
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/whelk-sh/whelk/internal/budget"
@@ -65,7 +66,8 @@ func (e *editor) nextFile() bool {
 		file, err := e.open()
 		if err != nil {
 			e.c.Check()
-			e.c.Warnf("can't read %s: %v", e.opened, err)
+			// Unlike Warnf, this leaves buffered output waiting, as GNU sed does.
+			_, _ = e.c.FD(2).Write(e.c.Process, fmt.Appendf(nil, "sed: can't read %s: %v\n", e.opened, err))
 			e.badInput = true
 			continue
 		}

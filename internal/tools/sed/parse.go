@@ -328,8 +328,6 @@ func (p *parser) parseText(cmd *command) {
 	case p.peek() == eof || p.strict:
 		p.next()
 		p.fail("expected \\ after `a', `c' or `i'")
-	default:
-		p.accept('\n')
 	}
 	p.readText(cmd)
 }
