@@ -241,6 +241,11 @@ func (f *filter) file(name string, found bool) error {
 		o.to = name + f.suffixes[0][0]
 	case suffix != "":
 		o.to = plainName
+	case f.quiet && f.format == compress.Gzip:
+		return nil
+	case f.format == compress.XZ && !f.startsPacked(name):
+		f.complain(notCompressed, name, nil)
+		return nil
 	default:
 		if f.complain(unknownSuffix, name, nil); f.format != compress.Bzip2 {
 			return nil
@@ -257,6 +262,15 @@ func (f *filter) file(name string, found bool) error {
 		o.header.Name = path.Base(name)
 	}
 	return f.convert(in, o)
+}
+
+func (f *filter) startsPacked(name string) bool {
+	in, err := f.Open(name)
+	if err != nil {
+		return false
+	}
+	defer in.Close()
+	return compress.Detect(in.Peek(compress.MagicSize)) == f.format
 }
 
 func otherLinks(info vfs.Info) string {

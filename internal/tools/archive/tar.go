@@ -19,7 +19,7 @@ var tarSpec = tool.Spec{
 	Trouble: 2,
 	Rewrite: unbundle,
 	Run:     runTar,
-	Differs: "Always adds files in the order of their names, and stores holes as zeros. Stops at a damaged header. No incremental or multi-volume archives, ACLs or extended attributes.",
+	Differs: "Always adds files in the order of their names, and stores holes as zeros. No incremental or multi-volume archives, ACLs or extended attributes.",
 	Flags: `What to do:
 -c, --create  make an archive
 -t, --list  list the members

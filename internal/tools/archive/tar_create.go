@@ -9,13 +9,9 @@ import (
 	"io"
 	"io/fs"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/whelk-sh/whelk/internal/budget"
-	"github.com/whelk-sh/whelk/internal/datetime"
-	"github.com/whelk-sh/whelk/internal/filemode"
-	"github.com/whelk-sh/whelk/internal/owner"
 	"github.com/whelk-sh/whelk/internal/tool"
 	"github.com/whelk-sh/whelk/internal/walk"
 	"github.com/whelk-sh/whelk/vfs"
@@ -31,19 +27,6 @@ type packer struct {
 	linked   map[[2]uint64]string // the first names of files that have several
 	archived map[string]time.Time // for -u
 	added    []string             // for --remove-files
-}
-
-// overrides is what the flags store in place of a file's own attributes, and their limits on age.
-type overrides struct {
-	user, group                 *account
-	mode                        *filemode.Change
-	mtime                       time.Time
-	modifiedSince, changedSince time.Time
-}
-
-type account struct {
-	name string
-	id   int
 }
 
 func (t *tarRun) create() error {
@@ -84,67 +67,6 @@ func (t *tarRun) newPacker() (p *packer, err error) {
 		}
 	}
 	return p, nil
-}
-
-func (p *packer) applyOverride(flag, value string) (err error) {
-	switch flag {
-	case "owner":
-		p.user = parseAccount(owner.Users(p.Sys), value, p.Sys.UID)
-	case "group":
-		p.group = parseAccount(owner.Groups(p.Sys), value, p.Sys.GID)
-	case "mode":
-		change, ok := filemode.Parse(value)
-		if p.mode = &change; !ok {
-			err = p.fatalf("Invalid mode given on option")
-		}
-	case "mtime":
-		p.mtime, err = p.parseDate(value)
-	case "newer-mtime":
-		p.modifiedSince, err = p.parseDate(value)
-	case "newer":
-		p.changedSince, err = p.parseDate(value)
-	case "sort":
-		if order, err := p.Choose("sort", value, "none", "name", "inode"); err != nil || order != "inode" {
-			return err
-		}
-		err = p.Unsupported("--sort=inode")
-	case "pax-option":
-		for item := range strings.SplitSeq(value, ",") {
-			if item != "delete=atime" && item != "delete=ctime" && !strings.HasPrefix(item, "exthdr.name=") {
-				return p.Unsupported("--pax-option=" + item)
-			}
-		}
-	}
-	return err
-}
-
-// parseAccount reads NAME, ID or NAME:ID. An unknown name goes with one's own id.
-func parseAccount(table owner.Table, text string, own int) *account {
-	name, number, both := strings.Cut(text, ":")
-	if both {
-		id, _ := table.Parse(number)
-		return &account{name, id}
-	}
-	if id, ok := table.Parse(text); ok {
-		return &account{table.Name(id), id}
-	}
-	return &account{name, own}
-}
-
-func (p *packer) parseDate(text string) (time.Time, error) {
-	if strings.HasPrefix(text, "/") || strings.HasPrefix(text, ".") {
-		info, err := p.Stat(text)
-		if err != nil {
-			p.cannot("stat", text, err)
-			err = p.usagef("Date sample file not found")
-		}
-		return info.Mtime, err
-	}
-	date, ok := datetime.Parse(text, p.Sys.Now().In(zone(p.Call)))
-	if !ok {
-		return date, p.usagef("Unknown date format %s", p.QuoteValue(text))
-	}
-	return date, nil
 }
 
 func (p *packer) packAll() error {
@@ -274,7 +196,7 @@ func (p *packer) pack(n *walk.Node, name string) error {
 		defer content.Close()
 	}
 	if !p.encode(h) {
-		p.Failf("%s: file cannot be stored in this format; not dumped", p.quote(name))
+		p.Failf("%s: name or attributes do not fit the archive format; not dumped", p.quote(name))
 		return nil
 	}
 	if p.Has("show-transformed-names") {
@@ -303,81 +225,6 @@ func (p *packer) noteAdded(n *walk.Node, h *tar.Header, info *vfs.Info) {
 		p.Must(len(n.Abs))
 		p.added = budget.Append(&p.Account, p.added, n.Abs)
 	}
-}
-
-// describe returns nil for a file that cannot be read.
-func (p *packer) describe(n *walk.Node, name string, info *vfs.Info) (h *tar.Header, err error) {
-	h = &tar.Header{Format: p.format}
-	if h.Name, err = p.transform(p.relative(name, "member names"), memberName); err != nil {
-		return nil, err
-	}
-	first, seen := p.linked[[2]uint64{info.Dev, info.Ino}]
-	switch kind := info.Mode.Type(); {
-	case kind == fs.ModeDir:
-		h.Typeflag, h.Name = tar.TypeDir, withSlash(cmp.Or(h.Name, "."), true)
-	case seen:
-		h.Typeflag, h.Linkname = tar.TypeLink, first
-	case kind == 0:
-		h.Typeflag, h.Size = tar.TypeReg, info.Size
-	case kind == fs.ModeSymlink:
-		target, err := p.Readlink(n.Abs)
-		if err != nil {
-			p.unreadable("readlink", name, err)
-			return nil, nil
-		}
-		h.Typeflag = tar.TypeSymlink
-		if h.Linkname, err = p.transform(target, symlinkTarget); err != nil {
-			return nil, err
-		}
-	case kind == fs.ModeNamedPipe:
-		h.Typeflag = tar.TypeFifo
-	default:
-		if h.Typeflag, h.Devmajor, h.Devminor = tar.TypeBlock, int64(info.Major), int64(info.Minor); kind&fs.ModeCharDevice != 0 {
-			h.Typeflag = tar.TypeChar
-		}
-	}
-	p.setAttributes(h, info)
-	return h, nil
-}
-
-func (p *packer) setAttributes(h *tar.Header, info *vfs.Info) {
-	mode := info.Mode
-	if p.mode != nil {
-		mode = p.mode.Apply(mode, p.Umask)
-	}
-	h.Mode = int64(filemode.Bits(mode) & 0o7777)
-	user := cmp.Or(p.user, &account{owner.Users(p.Sys).Name(info.UID), info.UID})
-	group := cmp.Or(p.group, &account{owner.Groups(p.Sys).Name(info.GID), info.GID})
-	if h.Uid, h.Gid = user.id, group.id; !p.numeric {
-		h.Uname, h.Gname = user.name, group.name
-	}
-	if h.ModTime = info.Mtime; !p.mtime.IsZero() && (info.Mtime.After(p.mtime) || !p.Has("clamp-mtime")) {
-		h.ModTime = p.mtime
-	}
-	if p.format != tar.FormatPAX {
-		h.ModTime = h.ModTime.Truncate(time.Second)
-	}
-}
-
-// encode puts the blocks of a header in p.header, if its format can hold it.
-func (p *packer) encode(h *tar.Header) bool {
-	p.header.Reset()
-	if tar.NewWriter(&p.header).WriteHeader(h) != nil {
-		return false
-	}
-	// GNU leaves the device numbers of other files empty. Doing the same gives
-	// a reproducible archive the same checksum.
-	if h.Typeflag != tar.TypeChar && h.Typeflag != tar.TypeBlock {
-		block := p.header.Bytes()[p.header.Len()-tarBlock:]
-		clear(block[329:345])
-		copy(block[148:], "        ")
-		sum := 0
-		for _, b := range block {
-			sum += int(b)
-		}
-		_ = fmt.Appendf(block[:148], "%06o\x00", sum)
-	}
-	return true
 }
 
 // copyContent stores exactly size bytes, and reports whether they were the whole file.

@@ -40,7 +40,7 @@ func (t *tarRun) eachMember(in *tarInput, visit func(*member) error) error {
 		}
 		return nil
 	}
-	readOn := t.Has("ignore-zeros")
+	readOn, skipping := t.Has("ignore-zeros"), false
 	for reader := tar.NewReader(in); ; {
 		t.Check()
 		before := in.offset
@@ -48,17 +48,21 @@ func (t *tarRun) eachMember(in *tarInput, visit func(*member) error) error {
 		switch {
 		case err == io.EOF && readOn && in.skipZeros():
 			reader = tar.NewReader(in)
-		case err == io.EOF:
+		case err == io.EOF, skipping && errors.Is(err, io.ErrUnexpectedEOF):
 			return nil
 		case errors.Is(err, tar.ErrHeader), errors.Is(err, tar.ErrFieldTooLong):
 			if before == 0 {
 				t.Failf("This does not look like a tar archive")
 			}
-			t.Failf("A header is damaged; the rest of the archive was not read")
-			return nil
+			if !skipping {
+				t.Failf("Skipping to next header")
+			}
+			_, _ = io.CopyN(io.Discard, in, -in.offset&(tarBlock-1)) // the next read meets the error
+			reader, skipping = tar.NewReader(in), true
 		case err != nil && !errors.Is(err, tar.ErrInsecurePath):
 			return t.readFailed(in, err)
 		case h.Typeflag != tar.TypeXGlobalHeader && h.Typeflag != 'V': // a volume's label
+			skipping = false
 			if err := visit(&member{Header: h, content: reader, in: in}); err != nil {
 				return err
 			}
@@ -104,14 +108,14 @@ func (t *tarRun) eachSelected(visit func(*member) error) error {
 		if showRenamed {
 			shown = withSlash(m.name, strings.HasSuffix(m.Name, "/"))
 		}
-		if m.name == "" && (showRenamed || t.operation != "list") {
+		if m.name == "" && t.operation != "list" {
 			return nil
 		}
-		t.show(m.Header, shown)
 		if t.operation == "extract" && !t.absolute && hasDotDot(m.Name) {
 			t.Failf("%s: Member name contains '..'", t.quote(m.Name))
 			return nil
 		}
+		t.show(m.Header, shown)
 		return visit(m)
 	})
 	if err == nil {

@@ -46,7 +46,7 @@ type namePattern struct {
 
 func (t *tarRun) compile(text string, excluding bool) namePattern {
 	t.Must(len(text))
-	if trimmed := strings.TrimRight(text, "/"); trimmed != "" {
+	if trimmed := strings.TrimRight(text, "/"); trimmed != "" && !excluding {
 		text = trimmed
 	}
 	p := namePattern{text: text, anywhere: !t.anchored.or(!excluding), flat: t.flat && !excluding}
@@ -271,7 +271,7 @@ func (t *tarRun) reportMissing() {
 
 func (t *tarRun) reportUnused() {
 	if len(t.unused) > 0 && len(t.operands) > 0 {
-		t.Failf("The following options were used after non-option arguments.  These options are positional and affect only arguments that follow them.  Please, rearrange them properly.")
+		t.Failf("The following options were used after any non-optional arguments in archive create or update mode.  These options are positional and affect only arguments that follow them.  Please, rearrange them properly.")
 		for _, flag := range t.unused {
 			t.Failf("%s has no effect", flag)
 		}
