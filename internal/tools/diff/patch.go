@@ -248,9 +248,10 @@ func (p *patcher) describe(f *filePatch, first bool) {
 		if first {
 			opening = "Looks"
 		}
-		if f.style == contextStyle {
+		switch f.style {
+		case contextStyle:
 			kind = "new-style context"
-		} else if f.style == normalStyle {
+		case normalStyle:
 			kind = "normal"
 		}
 		p.say("Hmm...  %s like a %s diff to me...\n", opening, kind)

@@ -152,15 +152,15 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 // nameLine reads a line that names a file, if line is one.
 func (r *patchReader) nameLine(line string) bool {
 	f := r.file
-	switch sign, rest, _ := strings.Cut(line, " "); {
-	case sign == "Prereq:":
+	switch sign, rest, _ := strings.Cut(line, " "); sign {
+	case "Prereq:":
 		f.prerequisite, _, _ = strings.Cut(strings.TrimSpace(rest), " ")
 		return false
-	case sign == "Index:":
+	case "Index:":
 		f.index = r.stripName(strings.TrimSpace(rest), r.strip)
-	case sign == "***":
+	case "***":
 		r.readVersion(&f.versions[0], rest)
-	case sign == "---":
+	case "---":
 		// It names the old file of a unified diff, and the new one of a context diff.
 		following, _ := cutIndent(r.text[r.pos:], len(r.text))
 		if strings.HasPrefix(following, "+++ ") {
@@ -168,7 +168,7 @@ func (r *patchReader) nameLine(line string) bool {
 		} else {
 			r.readVersion(&f.versions[1], rest)
 		}
-	case sign == "+++":
+	case "+++":
 		r.readVersion(&f.versions[1], rest)
 	default:
 		return false

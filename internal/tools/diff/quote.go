@@ -18,9 +18,10 @@ func quoteName(name string) string {
 // cutQuotedName reads the C string that text starts with, if it does.
 func cutQuotedName(text string) (name, rest string, ok bool) {
 	for i := 1; i < len(text) && text[0] == '"'; i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == '"' {
+		case '"':
 			decoded, _ := escape.Decode(nil, text[1:i], escape.ANSIC, false)
 			return string(decoded), text[i+1:], true
 		}
