@@ -222,8 +222,12 @@ func (j *job) appendQuoted(spec Spec, text string) {
 	if spec.Verb == 'Q' && spec.Precision >= 0 {
 		text, spec.Precision = text[:min(len(text), spec.Precision)], -1
 	}
-	j.Process.Must(escape.MaxGrowth * len(text))
-	defer j.Process.Release(escape.MaxGrowth * len(text))
+	cost := escape.MaxGrowth * len(text)
+	if j.Coreutils {
+		cost *= 4 // it reopens the quotes around each escape
+	}
+	j.Process.Must(cost)
+	defer j.Process.Release(cost)
 	if !j.Coreutils {
 		text = escape.Backslash(text, j.UTF8)
 	} else if plain := strings.ReplaceAll(text, ":", "."); tool.QuoteIfNeeded(plain) != plain {

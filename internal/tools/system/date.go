@@ -172,8 +172,7 @@ func dateEachLine(c *tool.Call, name, format string, now time.Time) error {
 
 func showParsed(c *tool.Call, format, text string, t time.Time, ok bool) {
 	if !ok {
-		const maxShown = 4096
-		c.Failf("invalid date %s", c.QuoteValue(text[:min(len(text), maxShown)]))
+		c.Failf("invalid date %s", c.QuoteValue(text))
 		return
 	}
 	if c.Has("set") || len(c.Args) > 0 {

@@ -87,7 +87,6 @@ func changeEnvironment(c *tool.Call) (command []string, changed proc.EnvList, er
 	for _, pair := range pairs {
 		c.Must(entryCost + len(pair))
 	}
-	c.Must(entryCost * len(command))
 	positions := make(map[string]int, len(pairs))
 	for i, pair := range pairs {
 		name, _, _ := strings.Cut(pair, "=")
@@ -103,6 +102,7 @@ func changeEnvironment(c *tool.Call) (command []string, changed proc.EnvList, er
 		}
 	}
 	for ; len(command) > 0 && strings.Contains(command[0], "="); command = command[1:] {
+		c.Must(entryCost)
 		name, _, _ := strings.Cut(command[0], "=")
 		if i, ok := positions[name]; ok {
 			pairs[i] = command[0]

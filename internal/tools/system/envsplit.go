@@ -30,7 +30,7 @@ func expandSplitStrings(c *tool.Call, args []string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.Must(16 * (len(args) + len(words) + 1))
+		c.Must(argumentCost * (len(args) + len(words) + 1))
 		args = slices.Concat(args[:i], before, words, args[end:])
 		i--
 	}

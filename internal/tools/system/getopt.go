@@ -163,6 +163,7 @@ func (r *optionReader) short(cluster string) {
 
 // long reads a long option. If it is unknown and may be short ones, it reports false.
 func (r *optionReader) long(dashes, text string, mayBeShort bool) bool {
+	const maxChoices = 100 // that a message lists
 	typed, value, hasValue := strings.Cut(text, "=")
 	var name, colons string
 	var choices []string
@@ -173,7 +174,9 @@ func (r *optionReader) long(dashes, text string, mayBeShort bool) bool {
 				choices = []string{other}
 				break
 			}
-			choices = append(choices, dashes+other)
+			if len(choices) < maxChoices {
+				choices = append(choices, dashes+other)
+			}
 		}
 	}
 	switch {

@@ -14,6 +14,9 @@ import (
 // cannotRun is the status of a tool that failed before it ran its command.
 const cannotRun = 125
 
+// argumentCost is the size of a string header.
+const argumentCost = 16
+
 const failedToRun = "failed to run command "
 
 var nohupSpec = tool.Spec{
@@ -41,6 +44,7 @@ var stdbufSpec = tool.Spec{
 // become runs a command in the tool's own process, as exec would. The
 // complaint starts the message if the command cannot be started.
 func become(c *tool.Call, argv []string, complaint string) error {
+	c.Must(argumentCost * len(argv)) // every wrapper in a chain may hold a copy of the list
 	status, err := c.Load(argv)
 	if err != nil && !c.Stopped() {
 		c.Warnf("%s: %v", complaint, err)
