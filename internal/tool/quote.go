@@ -55,6 +55,8 @@ func QuoteIfNeeded(name string) string {
 // QuoteValue quotes what is not a file name, as in "invalid number: ‘x’".
 // The marks depend on the locale.
 func (c *Call) QuoteValue(value string) string {
+	const maxArgument = 128 << 10 // on Linux; escaping a huge value would be slow and uncharged
+	value = value[:min(len(value), maxArgument)]
 	var out strings.Builder
 	for value != "" {
 		r, size := utf8.DecodeRuneInString(value)
