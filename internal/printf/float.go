@@ -77,6 +77,9 @@ func (x Long) appendDecimal(dst []byte, verb byte, precision int) []byte {
 			dst = insert(dst, start, '0', precision+1-(len(dst)-start))
 			return insert(dst, len(dst)-precision, '.', min(precision, 1))
 		}
+	} else if scaled, exponent, ok := x.significant(precision); ok {
+		dst = insert(strconv.AppendUint(dst, scaled, 10), len(dst)+1, '.', min(precision, 1))
+		return Spec{Flags: Plus, Precision: 2}.AppendInt(append(dst, 'e'), int64(exponent))
 	}
 	x.negative = false
 	computed := min(precision, exactDigits)
@@ -90,6 +93,20 @@ func (x Long) appendDecimal(dst []byte, verb byte, precision int) []byte {
 		end = bytes.LastIndexByte(dst, 'e')
 	}
 	return insert(dst, end, '0', precision-computed)
+}
+
+// significant returns precision+1 digits and the power of ten of the first, if scale can give them.
+func (x Long) significant(precision int) (scaled uint64, exponent int, ok bool) {
+	if x.mantissa == 0 || precision >= maxPower {
+		return 0, 0, false
+	}
+	const log10of2 = 78913 // in units of 2^-18
+	for exponent = (x.exponent + bits.Len64(x.mantissa) - 1) * log10of2 >> 18; exponent <= precision; exponent++ {
+		if scaled, ok = x.scale(precision - exponent); !ok || scaled < powersOfTen[precision+1] {
+			return scaled, exponent, ok
+		}
+	}
+	return 0, 0, false
 }
 
 // scale returns the magnitude times 10^digits, rounded half to even, if a

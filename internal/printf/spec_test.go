@@ -91,16 +91,18 @@ func FuzzParseLong(f *testing.F) {
 	})
 }
 
-func FuzzFixedPoint(f *testing.F) {
+func FuzzDecimalDigits(f *testing.F) {
 	f.Add(0.125, uint8(2))
 	f.Add(1e-30, uint8(19))
 	f.Fuzz(func(t *testing.T, value float64, precision uint8) {
 		if math.IsNaN(value) || math.IsInf(value, 0) {
 			return
 		}
-		got := string(printf.Spec{Verb: 'f', Precision: int(precision)}.AppendFloat(nil, value))
-		if want := big.NewFloat(value).Text('f', int(precision)); got != want {
-			t.Errorf("got %s, want %s", got, want)
+		for _, verb := range []byte("ef") {
+			got := string(printf.Spec{Verb: verb, Precision: int(precision)}.AppendFloat(nil, value))
+			if want := big.NewFloat(value).Text(verb, int(precision)); got != want {
+				t.Errorf("got %s, want %s", got, want)
+			}
 		}
 	})
 }

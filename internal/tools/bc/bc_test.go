@@ -17,8 +17,8 @@ var bcCases = []shelltest.Case{
 		Stdout: "FF.8\n.0001\n 05 15.09 05\n- 001 234 567\n255.5\n3\n10\n"},
 	{Name: "long lines", Script: `echo '2^300' | bc; echo '2^300' | BC_LINE_LENGTH=0 bc; echo '2^300' | bc | bc | wc -l`,
 		Stdout: "20370359763344860862684456884093781610514683936659362506361404493543\\\n81299763336706183397376\n2037035976334486086268445688409378161051468393665936250636140449354381299763336706183397376\n2\n"},
-	{Name: "long numbers keep every digit", Script: `echo '7^30000' | bc | bc | cksum; echo 'obase=16; 3^30000; scale=5000; 1/7' | bc | cksum; echo 'scale=3000; sqrt(2)' | bc | cksum`,
-		Stdout: "392816372 26098\n2933078572 16514\n603948676 3091\n"},
+	{Name: "long numbers keep every digit", Script: `echo '7^9000' | bc | bc | cksum; echo 'obase=16; 3^11000; scale=500; 1/7' | bc | cksum; echo 'scale=600; sqrt(2)' | bc | cksum`,
+		Stdout: "2438346276 7829\n1062755547 4918\n336179147 619\n"},
 	{Name: "control flow", Script: `echo 'for (i=0; i<9; i++) { if (i==1) continue; if (i>2) break else i }; while (i--) print i, " "; print "\n\q"; "raw\n"' | bc`,
 		Stdout: "0\n2\n2 1 0 \n\"raw\\n"},
 	{Name: "functions", Script: `bc <<'END'

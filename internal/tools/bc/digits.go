@@ -1,9 +1,8 @@
 package bc
 
 import (
-	"bytes"
 	"math"
-	"math/big"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -11,8 +10,10 @@ import (
 	"github.com/whelk-sh/whelk/internal/tool"
 )
 
-// directDigits is how many digits math/big converts in one call.
-const directDigits = 4096
+const (
+	wordDigits   = 11   // make a small integer in every base
+	directDigits = 4096 // are written by one call into math/big
+)
 
 const digitNames = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
@@ -21,30 +22,33 @@ const digitNames = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 func (c *calculator) parse(text string, base int) number {
 	whole, fraction, _ := strings.Cut(text, ".")
 	if trimmed := strings.TrimLeft(whole, "0"); len(trimmed) == 1 && fraction == "" {
-		return c.integer(strings.Index(digitNames, trimmed))
+		return decimal(strings.Index(digitNames, trimmed), 0)
 	}
 	n := number{c.parseDigits(whole+fraction, base), len(fraction)}
 	if base != 10 && n.scale > 0 {
-		n.digits = c.quotient(c.product(n.digits, c.ten(n.scale)), c.power(big.NewInt(int64(base)), int64(n.scale)))
+		n.digits = c.quotient(c.product(n.digits, c.ten(n.scale)), c.power(small(base), int64(n.scale)))
 	}
 	return n
 }
 
-func (c *calculator) parseDigits(text string, base int) *big.Int {
-	n := c.room(int(float64(len(text)) * math.Log2(float64(base))))
-	if len(text) > directDigits {
-		low := len(text) / 2
-		high := c.product(c.parseDigits(text[:len(text)-low], base), c.power(big.NewInt(int64(base)), int64(low)))
-		return n.Add(high, c.parseDigits(text[len(text)-low:], base))
+func (c *calculator) parseDigits(text string, base int) integer {
+	c.room(len(text) * (bits.Len(uint(base)) - 1))
+	if len(text) > wordDigits {
+		high, low := text[:len(text)/2], text[len(text)/2:]
+		return c.sum(c.product(c.parseDigits(high, base), c.power(small(base), int64(len(low)))), c.parseDigits(low, base))
 	}
-	n.SetString("0"+strings.Map(func(r rune) rune { return min(r, rune(digitNames[base-1])) }, text), base)
-	return n
+	var n int64
+	for i := range len(text) {
+		n = n*int64(base) + int64(min(strings.IndexByte(digitNames, text[i]), base-1))
+	}
+	return integer{small: n}
 }
 
 // output breaks long lines with a backslash.
 type output struct {
 	*tool.Writer
-	width, column int // a width of 0 means no breaks
+	width, column int    // a width of 0 means no breaks
+	digits        []byte // scratch
 }
 
 func newOutput(c *tool.Call) output {
@@ -76,7 +80,7 @@ type numeral struct {
 	*calculator
 	out     *output
 	base    int
-	powers  map[int]*big.Int
+	powers  map[int]integer
 	leading bool // zeros are being left out
 	joined  bool // the next digit has no blank before it
 }
@@ -91,15 +95,15 @@ func (c *calculator) print(out *output, n number, base int) {
 		n = c.negate(n)
 	}
 	w := numeral{calculator: c, out: out, base: base, leading: true}
-	whole := c.rescale(n, 0)
-	w.digits(whole.digits, int(float64(whole.digits.BitLen())/math.Log2(float64(base)))+2)
+	whole, fraction := c.split(n.digits, c.ten(n.scale))
+	w.digits(whole, whole.bitLen()/(bits.Len(uint(base))-1)+1)
 	if n.scale == 0 {
 		return
 	}
-	fraction, count := c.subtract(n, whole).digits, n.scale
+	count := n.scale
 	if base != 10 { // as many digits as make the step no coarser than the decimal one
 		count = int(float64(n.scale) / math.Log10(float64(base)))
-		for w.weight(count).Cmp(c.ten(n.scale)) < 0 {
+		for c.order(w.weight(count), c.ten(n.scale)) < 0 {
 			count++
 		}
 		fraction = c.quotient(c.product(fraction, w.weight(count)), c.ten(n.scale))
@@ -109,34 +113,33 @@ func (c *calculator) print(out *output, n number, base int) {
 	w.digits(fraction, count)
 }
 
-func (w *numeral) weight(place int) *big.Int {
+func (w *numeral) weight(place int) integer {
 	if w.powers == nil {
-		w.powers = map[int]*big.Int{}
+		w.powers = map[int]integer{}
 	}
-	if w.powers[place] == nil {
-		w.powers[place] = w.power(big.NewInt(int64(w.base)), int64(place))
+	if w.powers[place] == (integer{}) {
+		w.powers[place] = w.power(small(w.base), int64(place))
 	}
 	return w.powers[place]
 }
 
 // digits writes n as count digits.
-func (w *numeral) digits(n *big.Int, count int) {
+func (w *numeral) digits(n integer, count int) {
 	switch {
-	case w.leading && n.Sign() == 0:
+	case w.leading && n.sign() == 0:
 		return
 	case w.base <= 16 && count <= directDigits:
-		text := n.Append(nil, w.base)
-		if !w.leading {
-			w.out.write(strings.Repeat("0", count-len(text)))
+		if w.out.digits = n.append(w.out.digits[:0], w.base); !w.leading {
+			w.out.write(strings.Repeat("0", count-len(w.out.digits)))
 		}
-		w.out.write(tool.String(bytes.ToUpper(text)))
+		w.out.write(strings.ToUpper(tool.String(w.out.digits)))
 	case count == 1:
 		if !w.joined {
 			w.out.write(" ")
 		}
-		w.out.write(string(printf.Spec{Precision: len(strconv.Itoa(w.base - 1))}.AppendInt(nil, n.Int64())))
+		w.out.write(string(printf.Spec{Precision: len(strconv.Itoa(w.base - 1))}.AppendInt(nil, n.small)))
 	default:
-		high, low := w.room(n.BitLen()).QuoRem(n, w.weight(count/2), new(big.Int))
+		high, low := w.split(n, w.weight(count/2))
 		w.digits(high, count-count/2)
 		w.digits(low, count/2)
 	}

@@ -60,11 +60,17 @@ func (l *lexer) more() bool {
 }
 
 func (l *lexer) peek() token {
+	if l.ahead.kind == unread {
+		l.advance()
+	}
+	return l.ahead
+}
+
+func (l *lexer) advance() {
 	for l.ahead.kind == unread {
 		l.call.Check()
 		l.ahead = l.scan()
 	}
-	return l.ahead
 }
 
 func (l *lexer) next() token {
@@ -94,9 +100,16 @@ func (l *lexer) skip(prefix string) (found bool) {
 	return found
 }
 
-// take moves the longest prefix made of the characters to l.text.
-func (l *lexer) take(characters string) {
-	n := len(l.rest) - len(strings.TrimLeft(l.rest, characters))
+func isDigit(b byte) bool { return b-'0' < 10 || b-'A' < 26 }
+
+func inName(b byte) bool { return b-'0' < 10 || b-'a' < 26 || b == '_' }
+
+// take moves the longest prefix of a class to l.text.
+func (l *lexer) take(class func(byte) bool) {
+	n := 0
+	for n < len(l.rest) && class(l.rest[n]) {
+		n++
+	}
 	l.text, l.rest = budget.Append(&l.call.Account, l.text, tool.Bytes(l.rest[:n])...), l.rest[n:]
 }
 
@@ -134,10 +147,10 @@ func (l *lexer) scan() token {
 			return l.taken(quoted)
 		}
 		l.complain(`illegal character: "`)
-	case b == '.' || strings.IndexByte(digitNames, b) >= 0:
+	case b == '.' || isDigit(b):
 		return l.number()
 	case b-'a' < 26:
-		l.take("abcdefghijklmnopqrstuvwxyz0123456789_")
+		l.take(inName)
 		return l.word()
 	default:
 		return l.operator()
@@ -161,7 +174,7 @@ func (l *lexer) through(end string, keep bool) (found bool) {
 
 func (l *lexer) number() token {
 	for point := false; l.more(); {
-		if l.take(digitNames); l.skip("\\\n") {
+		if l.take(isDigit); l.skip("\\\n") {
 			l.line++
 		} else if !point && l.skip(".") {
 			l.text, point = budget.Append(&l.call.Account, l.text, '.'), true

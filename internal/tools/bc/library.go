@@ -1,7 +1,5 @@
 package bc
 
-import "math/big"
-
 // The functions of -l are power series after a reduction of the argument. They
 // work to as many extra digits as GNU bc does, so that the last digit agrees.
 
@@ -22,15 +20,6 @@ func (m *machine) loadLibrary() {
 	}
 }
 
-func decimal(digits int64, scale int) number { return number{big.NewInt(digits), scale} }
-
-func (c *calculator) absolute(x number) number {
-	if x.sign() < 0 {
-		return c.negate(x)
-	}
-	return x
-}
-
 // finish returns to the caller's scale, and cuts the result to it.
 func (c *calculator) finish(result number, scale int, negative bool) number {
 	if c.scale = scale; negative {
@@ -42,6 +31,7 @@ func (c *calculator) finish(result number, scale int, negative bool) number {
 // series adds terms to sum, counting from first by step, until one vanishes.
 func (c *calculator) series(sum number, first, step int, term func(i int) number) number {
 	for i := first; ; i += step {
+		c.account.Check()
 		next := term(i)
 		if next.sign() == 0 {
 			return sum
@@ -54,7 +44,7 @@ func (c *calculator) series(sum number, first, step int, term func(i int) number
 func (c *calculator) oddSeries(x, ratio number) number {
 	return c.series(x, 3, 2, func(i int) number {
 		x = c.multiply(x, ratio)
-		return c.divide(x, c.integer(i))
+		return c.divide(x, decimal(i, 0))
 	})
 }
 
@@ -68,7 +58,7 @@ func (c *calculator) exponential(argument number) number {
 	c.scale = scale + 6 + int(extra)
 	power, factorial := x, one
 	result := c.series(c.add(one, x), 2, 1, func(i int) number {
-		power, factorial = c.multiply(power, x), c.multiply(factorial, c.integer(i))
+		power, factorial = c.multiply(power, x), c.multiply(factorial, decimal(i, 0))
 		return c.divide(power, factorial)
 	})
 	for range halvings {
@@ -89,7 +79,7 @@ func (c *calculator) logarithm(x number) number {
 		x = c.squareRoot(x)
 	}
 	x = c.divide(c.subtract(x, one), c.add(x, one))
-	return c.finish(c.multiply(c.integer(factor), c.oddSeries(x, c.multiply(x, x))), scale, false)
+	return c.finish(c.multiply(decimal(factor, 0), c.oddSeries(x, c.multiply(x, x))), scale, false)
 }
 
 func (c *calculator) sine(argument number) number {
@@ -98,13 +88,13 @@ func (c *calculator) sine(argument number) number {
 	eighth := c.arctangent(decimal(1, 0)) // of a turn
 	c.scale = 0
 	halfTurns := c.divide(c.add(c.divide(x, eighth), decimal(2, 0)), four)
-	if x = c.subtract(x, c.multiply(c.multiply(four, halfTurns), eighth)); halfTurns.digits.Bit(0) == 1 {
+	if x = c.subtract(x, c.multiply(c.multiply(four, halfTurns), eighth)); c.modulo(halfTurns, decimal(2, 0)).sign() != 0 {
 		x = c.negate(x)
 	}
 	c.scale = scale + 2
 	ratio := c.negate(c.multiply(x, x))
 	return c.finish(c.series(x, 3, 2, func(i int) number {
-		x = c.multiply(x, c.divide(ratio, c.integer(i*(i-1))))
+		x = c.multiply(x, c.divide(ratio, decimal(i*(i-1), 0)))
 		return x
 	}), scale, argument.sign() < 0)
 }
@@ -137,13 +127,13 @@ func (c *calculator) bessel(order, x number) number {
 	c.scale = scale * 3 / 2
 	front, factorial := c.divide(c.raise(x, n), c.raise(decimal(2, 0), n)), decimal(1, 0)
 	for i := range int(n) {
-		factorial = c.multiply(factorial, c.integer(i+1))
+		factorial = c.multiply(factorial, decimal(i+1, 0))
 	}
 	front = c.divide(front, factorial)
 	term, ratio := decimal(1, 0), c.divide(c.negate(c.multiply(x, x)), decimal(4, 0))
 	c.scale += c.length(front) - front.scale
 	sum := c.series(term, 1, 1, func(i int) number {
-		term = c.divide(c.divide(c.multiply(term, ratio), c.integer(i)), c.integer(int(n)+i))
+		term = c.divide(c.divide(c.multiply(term, ratio), decimal(i, 0)), decimal(int(n)+i, 0))
 		return term
 	})
 	c.scale = scale

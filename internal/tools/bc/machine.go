@@ -110,7 +110,12 @@ func (m *machine) runMain() error {
 	return nil
 }
 
-func (m *machine) push(n number) { m.stack = budget.Append(m.account, m.stack, operand{number: n}) }
+func (m *machine) push(n number) {
+	if len(m.stack) == cap(m.stack) {
+		m.stack = budget.Grow(m.account, m.stack, 1)
+	}
+	m.stack = append(m.stack, operand{number: n})
+}
 
 func (m *machine) top() *number { return &m.stack[len(m.stack)-1].number }
 
@@ -120,8 +125,9 @@ func (m *machine) drop(count int) {
 }
 
 func (m *machine) pop() number {
-	n := *m.top()
-	m.drop(1)
+	last := len(m.stack) - 1
+	n := m.stack[last].number
+	m.stack[last], m.stack = operand{}, m.stack[:last]
 	return n
 }
 
@@ -147,7 +153,7 @@ func (m *machine) execute() error {
 			m.push(m.zero)
 			m.stack[len(m.stack)-1].array = in.symbol.elements()
 		case opDrop:
-			m.drop(1)
+			m.pop()
 		case opDuplicate:
 			m.push(*m.top())
 		case opArithmetic:
@@ -161,9 +167,9 @@ func (m *machine) execute() error {
 		case opNot:
 			*m.top() = m.truth(m.top().sign() == 0)
 		case opLength:
-			*m.top() = m.integer(m.length(*m.top()))
+			*m.top() = decimal(m.length(*m.top()), 0)
 		case opScale:
-			*m.top() = m.integer(m.top().scale)
+			*m.top() = decimal(m.top().scale, 0)
 		case opSquareRoot:
 			*m.top() = m.squareRoot(*m.top())
 		case opRead:

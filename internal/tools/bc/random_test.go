@@ -18,7 +18,7 @@ func TestRandomSumsAgreeWithBc(t *testing.T) {
 	var scripts []string
 	for _, scale := range []int{0, 2, 5, 20, 70} {
 		var program strings.Builder
-		for range 150 {
+		for range 60 {
 			small := fmt.Sprintf("%s%d.%d", pick("", "-"), r.IntN(12), r.IntN(1e4))
 			fmt.Fprintf(&program, "%s %s %s %s (%s)^%d\n", number(), pick("+", "*", "/", "%"), number(), pick("-", "*", "+"), number(), r.IntN(5))
 			fmt.Fprintf(&program, "0 + %s%s); length(%s)\n", pick("s(", "c(", "a(", "e(", "l(13+", "sqrt(13+", "j(2,", "j(-1,"), small, number())

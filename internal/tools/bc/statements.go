@@ -31,7 +31,12 @@ type loop struct {
 func (m *machine) interpret(file string, in *tool.Input) error {
 	c := compiler{lexer: lexer{call: m.Call, heap: &m.heap, in: in, file: file, line: 1}, machine: m}
 	for m.Stdout.Err() == nil && c.peek().kind != endOfFile {
-		m.main.code, m.main.size = nil, 0
+		const reusable = 64 // instructions
+		if cap(m.main.code) > reusable {
+			m.main.code = nil
+		}
+		clear(m.main.code)
+		m.main.code, m.main.size = m.main.code[:0], 0
 		c.function, c.loop, c.depth, c.argument = &m.main, nil, 0, position{}
 		err := m.Guard(c.compileLine)
 		if errors.Is(err, errSyntax) {
@@ -73,7 +78,7 @@ func (c *compiler) compileLine() error {
 }
 
 func (c *compiler) emit(in instruction) int {
-	const instructionCost = 160 // with the slack of a growing slice
+	const instructionCost = 192 // with the slack of a growing slice
 	c.heap.Alloc(instructionCost)
 	c.function.code, c.function.size = append(c.function.code, in), c.function.size+instructionCost+2*len(in.text)
 	return len(c.function.code) - 1

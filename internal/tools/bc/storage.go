@@ -85,7 +85,7 @@ func (m *machine) load(in *instruction) number {
 		return m.zero
 	case s.special && s != m.last:
 		value, _, _ := m.setting(s)
-		return m.integer(*value)
+		return decimal(*value, 0)
 	default:
 		return s.number
 	}

@@ -130,11 +130,12 @@ func signExtend(n uint64, size int) int64 { return int64(n) << (64 - 8*size) >> 
 func isPrintable(b byte) bool { return b-' ' < 0x7f-' ' }
 
 func appendPrintable(dst, block []byte) []byte {
-	for _, b := range block {
-		if !isPrintable(b) {
-			b = '.'
-		}
-		dst = append(dst, b)
+	const dots = "................................"
+	const shown = dots + ascii + "." + dots + dots + dots + dots
+	dst = append(dst, block...)
+	text := dst[len(dst)-len(block):]
+	for i, b := range text {
+		text[i] = shown[b]
 	}
 	return dst
 }

@@ -103,19 +103,30 @@ func (f *factorer) factorWord(n uint64) []uint64 {
 	for f.primes = f.primes[:0]; n > 0 && n%2 == 0; n /= 2 {
 		f.primes = append(f.primes, 2)
 	}
-	for _, d := range trialDivisors() {
-		if d.prime*d.prime > n {
+	for divisors := trialDivisors(); ; n *= divisors[0].inverse {
+		if divisors = fromDivisor(divisors, n); divisors == nil {
 			break
 		}
-		for n*d.inverse <= d.limit {
-			f.primes, n = append(f.primes, d.prime), n*d.inverse
+		f.primes = append(f.primes, divisors[0].prime)
+	}
+	if sorted := len(f.primes); n > 1 {
+		f.split(n)
+		slices.Sort(f.primes[sorted:])
+	}
+	return f.primes
+}
+
+// fromDivisor skips to the first prime that divides n, if one up to its square root does.
+func fromDivisor(divisors []divisor, n uint64) []divisor {
+	root := uint64(math.Sqrt(float64(n)))
+	for i := range divisors {
+		if d := &divisors[i]; d.prime > root {
+			break
+		} else if n*d.inverse <= d.limit {
+			return divisors[i:]
 		}
 	}
-	if n > 1 {
-		f.split(n)
-	}
-	slices.Sort(f.primes)
-	return f.primes
+	return nil
 }
 
 // split adds the factors of n, which has no small ones, by Pollard's rho method
