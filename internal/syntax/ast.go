@@ -225,6 +225,7 @@ type Error struct {
 	Source     string // the line that bash quotes after the message, or ""
 	Incomplete bool   // the input ended too soon, so a prompt asks for more
 	InArray    bool   // in an array literal: bash drops the line, sets status 1 and goes on
+	InCond     bool   // in [[ ]]: bash 5.2 ends the script, but with the status that it already had
 }
 
 func (e *Error) Error() string { return e.Message }

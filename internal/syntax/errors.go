@@ -18,10 +18,11 @@ func (p *Parser) errorAt(pos int, message string) *Error {
 	return &Error{Line: p.lineAt(pos), Col: column, Message: message, InArray: p.inArray}
 }
 
-// fail stops the parse at the current token.
+// fail stops the parse of a [[ ]] at the current token.
 func (p *Parser) fail(message string) {
 	err := p.errorAt(p.tok.start, message)
 	err.Incomplete = p.tok.kind == tokEnd
+	err.InCond = !err.Incomplete
 	panic(err)
 }
 

@@ -155,6 +155,7 @@ func TestErrors(t *testing.T) {
 		"a >":                     "1:4 syntax error near unexpected token `newline'",
 		"{ }":                     "1:3 syntax error near unexpected token `}'",
 		"echo a=(b)":              "1:8 syntax error near unexpected token `('",
+		"a=(b;c)":                 "1:5 syntax error near unexpected token `;'",
 		"if a":                    "2:1 syntax error: unexpected end of file…",
 		"a 'b\nc":                 "1:3 unexpected EOF while looking for matching `''…",
 		"a $(b\n":                 "2:1 unexpected EOF while looking for matching `)'…",
@@ -170,6 +171,9 @@ func TestErrors(t *testing.T) {
 			continue
 		}
 		got := fmt.Sprintf("%d:%d %s", failure.Line, failure.Col, failure.Message)
+		if failure.InCond != strings.HasPrefix(src, "[[") || failure.InArray != strings.HasPrefix(src, "a=(") {
+			t.Errorf("%q: wrong kind of error: %+v", src, *failure)
+		}
 		if failure.Incomplete {
 			got += "…"
 		}
