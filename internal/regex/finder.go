@@ -11,14 +11,16 @@ const commonBytes = " etaoinsr\n\tlcd0.1u/p2m-h_f,g:\"=()3b54y6987vw;kxTESAICR'O
 // finder finds one literal. It lets the vectorised [bytes.IndexByte] look for
 // its rarest byte, and learns from the text which one that is.
 type finder struct {
-	text   string // lower case under fold
-	fold   bool
-	probe  int // the index of the rare byte
-	memory *memory
+	text  string // lower case under fold
+	fold  bool
+	probe int // the index of the rare byte
+	// If no byte is rare, the probe is paired with the one at partner.
+	paired  bool
+	partner int
+	memory  *memory
 
 	misses, covered int // false alarms, and the bytes they were spread over
 	patience        int // the misses to put up with before looking at their rate
-	grams           *gramFilter
 }
 
 func newFinder(m *memory, text string, fold bool) finder {
@@ -30,7 +32,7 @@ func newFinder(m *memory, text string, fold bool) finder {
 		}
 		f.text = string(lower)
 	}
-	f.pick(func(c byte) int { return 255 - int(byte(strings.IndexByte(commonBytes, c))) })
+	f.probe = f.rarest(func(i int) int { return 255 - int(byte(strings.IndexByte(commonBytes, f.text[i]))) })
 	return f
 }
 
@@ -41,15 +43,15 @@ func lowerByte(c byte) byte {
 	return c
 }
 
-// pick probes for the byte of the least frequency, and returns that.
-func (f *finder) pick(frequency func(byte) int) int {
+// rarest returns the index in the literal that has the least frequency.
+func (f *finder) rarest(frequency func(i int) int) (index int) {
 	least := 0
-	for i := range min(len(f.text), 256) {
-		if n := frequency(f.text[i]); i == 0 || n <= least {
-			f.probe, least = i, n
+	for i := range min(len(f.text), 32) {
+		if n := frequency(i); i == 0 || n <= least {
+			index, least = i, n
 		}
 	}
-	return least
+	return index
 }
 
 // next returns where the literal next begins, or -1.
@@ -62,15 +64,13 @@ func (f *finder) next(b []byte, from int) int {
 	}
 	for last := len(b) - len(f.text); from <= last; from++ {
 		start := from
-		if f.grams != nil {
-			from = f.grams.next(b, from)
+		if f.paired {
+			count := min(last+1-from, checkEvery)
+			from += indexPair(b[from+f.probe:][:count], b[from+f.partner:], f.text[f.probe], f.text[f.partner], f.caseBit())
 		} else if i := f.indexProbe(b[from+f.probe : last+f.probe+1]); i >= 0 {
 			from += i
 		} else {
 			return -1
-		}
-		if from < 0 || from > last {
-			break
 		}
 		f.covered += from - start + 1
 		if f.equal(b[from : from+len(f.text)]) {
@@ -82,6 +82,13 @@ func (f *finder) next(b []byte, from int) int {
 		}
 	}
 	return -1
+}
+
+func (f *finder) caseBit() byte {
+	if f.fold {
+		return 0x20
+	}
+	return 0
 }
 
 func (f *finder) indexProbe(b []byte) int {
@@ -117,7 +124,7 @@ func (f *finder) equal(b []byte) bool {
 	return true
 }
 
-// retune picks another way to search if false alarms come too thick.
+// retune picks other probes, by a sample of the text, if false alarms come too thick.
 func (f *finder) retune(ahead []byte) {
 	gap := f.covered / f.misses
 	if f.misses, f.covered = 0, 0; gap > 1024 || len(ahead) < 1024 {
@@ -132,10 +139,20 @@ func (f *finder) retune(ahead []byte) {
 		}
 		counts[c]++
 	}
-	count := f.pick(func(c byte) int { return counts[c] })
-	// A stop for the probe costs about as much as that many samples.
-	const samplesPerStop = 16
-	if f.grams == nil && len(f.text) >= 3 && len(sample) < count*samplesPerStop*min(len(f.text)-1, maxGramStride) {
-		f.grams = newGramFilter(f.memory, literals{[]string{f.text}, f.fold}, true)
+	f.probe = f.rarest(func(i int) int { return counts[f.text[i]] })
+	// A stop for one probe costs as much as the search for two spends on this many bytes.
+	const bytesPerStop = 128
+	if f.paired = len(f.text) > 1 && counts[f.text[f.probe]]*bytesPerStop > len(sample); f.paired {
+		f.partner = f.rarest(func(i int) int { return f.pairCount(sample, i) })
 	}
+}
+
+// pairCount counts the places in sample that fit both the probe and text[i].
+func (f *finder) pairCount(sample []byte, i int) (count int) {
+	for at := 0; at+max(i, f.probe) < len(sample); at++ {
+		if sample[at+f.probe]|0x20 == f.text[f.probe]|0x20 && sample[at+i]|0x20 == f.text[i]|0x20 {
+			count++
+		}
+	}
+	return count
 }

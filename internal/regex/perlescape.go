@@ -44,7 +44,8 @@ func (p *parser) perlNodeEscape() *node {
 	case p.take("G"):
 		return p.special(resumeNode)
 	case p.take("K"):
-		return p.special(keepNode)
+		p.keeps = true
+		return p.branch(keepNode)
 	case p.take("N"):
 		return p.dot("\n")
 	case p.take("R"):

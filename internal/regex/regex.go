@@ -99,7 +99,7 @@ func findable(text string, fold bool, o *Options) bool {
 // reset forgets what searches have built.
 func (re *Regexp) reset() {
 	*re = Regexp{memory: re.memory, literal: re.literal, tree: re.tree, program: re.program, anchored: re.anchored}
-	re.literal.memory, re.literal.grams = &re.memory, nil
+	re.literal.memory = &re.memory
 	re.backtracker = backtracker{tree: re.tree, program: re.program, memory: &re.memory}
 }
 

@@ -12,7 +12,7 @@ func (d *dfa) forward(b []byte, from int, earliest bool) int {
 			return -1
 		}
 	}
-	row := d.start(d.charBefore(b, i))
+	row := d.startAt(b, i)
 	for columns := &d.alphabet.byByte; ; {
 		next := edgeUnknown
 		table, text := d.table, b[:min(len(b), i+checkEvery)]
@@ -48,9 +48,16 @@ func (d *dfa) forward(b []byte, from int, earliest bool) int {
 			if i = d.skip(b, i); i < 0 {
 				return -1
 			}
-			row = d.start(d.charBefore(b, i))
+			row = d.startAt(b, i)
 		}
 	}
+}
+
+func (d *dfa) startAt(b []byte, at int) edge {
+	if d.asserts == 0 && d.starts[sideOther] != edgeUnknown {
+		return d.starts[sideOther]
+	}
+	return d.start(d.charBefore(b, at))
 }
 
 // skip moves to where a match may begin, and gives up skipping if it gains

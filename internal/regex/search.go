@@ -85,7 +85,7 @@ func (re *Regexp) narrow(b []byte, from, at int) (first int, text []byte) {
 	if i := bytes.IndexByte(b[at:min(len(b), at+4096)], terminator); i >= 0 {
 		b = b[:at+i]
 	}
-	return from + bytes.LastIndexByte(b[from:at], terminator) + 1, b
+	return from + LineStart(b[from:at], terminator), b
 }
 
 func (re *Regexp) searchFrom(b []byte, from int, n need) (start, end int) {
@@ -105,9 +105,10 @@ func (re *Regexp) searchFrom(b []byte, from int, n need) (start, end int) {
 		}
 		start = re.backward.backward(b, from, end)
 	}
-	if n == needGroups {
-		re.backtracker.prepare(b, start, end)
-		re.backtracker.attempt(start, goal(end))
+	if m := &re.backtracker; n == needGroups || t.keeps {
+		m.prepare(b, start, end)
+		m.attempt(start, goal(end))
+		start = m.registers[0]
 	}
 	return start, end
 }

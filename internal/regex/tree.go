@@ -13,6 +13,7 @@ type tree struct {
 
 	asserts    uint16 // a bit for each assertion in use
 	backtracks bool   // it needs more than an automaton can do
+	keeps      bool   // \K may move the start of a match
 	stateful   bool   // whether a part matches depends on more than where it starts
 }
 

@@ -167,7 +167,7 @@ func (g *grep) complaint(name string, err error) func() {
 
 func (g *grep) newWorker(out *output, first bool) worker {
 	w := &grepWorker{grep: g, out: out, parts: g.extents}
-	w.searcher = searcher{criteria: g.criteria, c: g.c, re: g.re, sink: w}
+	w.searcher = searcher{criteria: g.criteria, c: g.c, re: g.re, sink: w, alone: first}
 	if !first {
 		w.searcher.re, w.parts = g.re.Clone(), g.extents.Clone()
 	}

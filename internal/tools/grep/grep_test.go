@@ -91,6 +91,19 @@ var grepCases = []shelltest.Case{
 		Stderr: "Usage: grep [OPTION]... PATTERNS [FILE]...\nTry 'grep --help' for more information.\n", Status: 2},
 }
 
+// TestLargeFiles has files long enough to be searched in pieces, with what
+// ends that in the middle: a very long line, and binary data.
+func TestLargeFiles(t *testing.T) {
+	const searches = `
+for flags in -c -vc -nb '-on' '-A2 -n' -v '-m20000 -n' -l; do grep $flags -E '77|^x' f | cksum; done
+{ grep -m20000 77 >/dev/null; head -n1; } <f`
+	shelltest.Compare(t,
+		"seq 600000 >f; rg -n 777 f | cksum; rg -v 1 f | cksum"+searches,
+		"{ seq 300000; printf 'x%0600000d\\n' 1; seq 300000; } >f"+searches,
+		"{ seq 300000; seq 100000 | tr 7 6; printf '\\0\\n'; seq 300000; } >f"+searches,
+	)
+}
+
 func TestGrep(t *testing.T)       { shelltest.Run(t, grepCases) }
 func TestGrepInBash(t *testing.T) { shelltest.Confirm(t, grepCases) }
 

@@ -33,11 +33,9 @@ type rgWorker struct {
 	nulHorizon int64
 }
 
-type span struct{ start, end int }
-
 func (r *ripgrep) newWorker(out *output, first bool) worker {
 	w := &rgWorker{ripgrep: r, out: out}
-	w.searcher = searcher{criteria: r.criteria, c: r.c, re: r.re, sink: w}
+	w.searcher = searcher{criteria: r.criteria, c: r.c, re: r.re, sink: w, alone: first && r.c.Value("threads", "") != "1"}
 	if !first {
 		w.searcher.re = r.re.Clone()
 	}
@@ -109,7 +107,15 @@ func (w *rgWorker) inspect(fresh []byte, offset int64) bool {
 	return w.out.turn != nil || w.c.Stdout.Err() == nil
 }
 
-func (w *rgWorker) verbatim([]byte) bool { return false }
+func (w *rgWorker) verbatim(lines []byte) bool {
+	decorated := w.withNames || w.numbered || w.withOffsets || w.heading || w.trim || w.maxColumns > 0 || w.lineBuffered
+	hasContext := w.before > 0 || w.after > 0 || w.passthru
+	if decorated || hasContext || w.countsMatches() || w.nulAt >= 0 || len(w.body(lines)) == len(lines) || !w.text && bytes.IndexByte(lines, 0) >= 0 {
+		return false
+	}
+	w.out.put(lines)
+	return true
+}
 
 func (w *rgWorker) line(l *line) bool {
 	if w.nulAt < 0 && !w.text && l.offset+int64(len(l.text)) > w.nulHorizon {

@@ -2,6 +2,8 @@ package grep
 
 import (
 	"bytes"
+	"encoding/binary"
+	"unsafe"
 
 	"github.com/whelk-sh/whelk/internal/regex"
 	"github.com/whelk-sh/whelk/internal/tool"
@@ -50,6 +52,8 @@ type searcher struct {
 	sink sink
 	// silent counts the selected lines without showing them to the sink.
 	silent bool
+	// alone means that no other file is being searched, so the cores are free.
+	alone bool
 
 	selected int64
 	// consumed is the offset that the search got to, and lastSelected the end of
@@ -64,7 +68,14 @@ type searcher struct {
 	number  int64
 	current line
 	done    bool
+
+	scouted bool   // the block's matching lines are already known
+	found   []span // and these are the ones still to come
 }
+
+type span struct{ start, end int }
+
+const spanSize = int(unsafe.Sizeof(span{}))
 
 // search reads in to its end, or until the sink or maxCount has had enough.
 // It returns what failed: the reading, or the pattern.
@@ -81,6 +92,7 @@ func (s *searcher) read(in *tool.Input) {
 	// The buffer holds lines kept for context up to searched, and then the
 	// beginning of a line up to seen.
 	searched, seen, trimAt := 0, 0, 0
+	mayRelay := s.alone
 	for more := true; more && !s.done; {
 		if len(in.Buffered()) == seen {
 			more = in.Fill()
@@ -103,12 +115,22 @@ func (s *searcher) read(in *tool.Input) {
 		if searched = end; more && !s.done && end >= trimAt {
 			// Waiting for the kept lines to double keeps a huge context linear.
 			drop := s.contextStart(end)
-			s.lineNumber(drop)
-			in.Take(drop)
-			s.base, s.counted, searched, seen = s.base+int64(drop), 0, searched-drop, seen-drop
+			s.advance(len(in.Take(drop)))
+			searched, seen = searched-drop, seen-drop
 			trimAt = 2 * searched
+			if mayRelay && s.base > tool.BlockSize {
+				if mayRelay = false; s.relayFrom(in) {
+					seen = 0
+				}
+			}
 		}
 	}
+}
+
+// advance leaves the first n bytes of the block behind.
+func (s *searcher) advance(n int) {
+	s.lineNumber(n)
+	s.base, s.counted = s.base+int64(n), 0
 }
 
 func (s *searcher) searchBlock(pos int) {
@@ -138,6 +160,11 @@ func (k *criteria) body(text []byte) []byte {
 
 // nextMatch returns the next line from pos that matches, or twice the block's end.
 func (s *searcher) nextMatch(pos int) (start, end int) {
+	if s.scouted {
+		next := s.found[0]
+		s.found = s.found[1:]
+		return next.start, next.end
+	}
 	if s.multiline {
 		return s.nextMultiline(pos)
 	}
@@ -174,7 +201,7 @@ func (s *searcher) nextMultiline(pos int) (start, end int) {
 }
 
 func (s *searcher) lineStart(floor, at int) int {
-	return floor + bytes.LastIndexByte(s.block[floor:at], s.terminator) + 1
+	return floor + regex.LineStart(s.block[floor:at], s.terminator)
 }
 
 func (s *searcher) lineEnd(at int) int {
@@ -259,6 +286,12 @@ func (s *searcher) show(start, end int, selected bool) {
 
 // splitAtNul ends a line at each NUL, which keeps the lines of binary data short.
 func (k *criteria) splitAtNul(b []byte) {
+	const rest = 0x7f7f7f7f7f7f7f7f
+	for ; len(b) >= 8; b = b[8:] {
+		word := binary.LittleEndian.Uint64(b)
+		nuls := ^(word&rest + rest | word | rest) >> 7
+		binary.LittleEndian.PutUint64(b, word|nuls*uint64(k.terminator))
+	}
 	for i, c := range b {
 		if c == 0 {
 			b[i] = k.terminator
