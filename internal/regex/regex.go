@@ -175,6 +175,9 @@ func (re *Regexp) Warnings() []string {
 	return re.tree.warnings
 }
 
+// Size returns the bytes that the Regexp holds, which grow as it is used.
+func (re *Regexp) Size() int { return re.memory.held }
+
 // Clone returns a Regexp for another goroutine, on the same account.
 func (re *Regexp) Clone() *Regexp {
 	clone := &Regexp{memory: memory{account: re.memory.account}, literal: re.literal, tree: re.tree, program: re.program, anchored: re.anchored}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/whelk-sh/whelk/internal/proc"
 	"github.com/whelk-sh/whelk/internal/regex"
 	"github.com/whelk-sh/whelk/internal/tool"
 	"github.com/whelk-sh/whelk/vfs"
@@ -87,9 +88,11 @@ func (g *grep) run() error {
 	if err := g.compile(); err != nil {
 		return err
 	}
-	if stdout := c.FD(1); g.mode == printLines && g.maxCount > 1 && stdout.Stored() != nil {
-		if info, err := stdout.Stat(); err == nil {
-			g.outputFile = &info
+	if info, err := c.FD(1).Stat(); err == nil && g.mode == printLines {
+		if info.Mode.IsRegular() && g.maxCount > 1 {
+			g.outputFile = new(info)
+		} else if info.Major == proc.DeviceMajor && info.Minor == int(proc.Null) {
+			g.mode = printCount // as good as anything, and it still reads a pipe to its end
 		}
 	}
 	g.queue.c, g.queue.crew = c, g

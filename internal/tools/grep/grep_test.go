@@ -55,6 +55,7 @@ var grepCases = []shelltest.Case{
 		Stdout: "a\n", Stderr: "grep: warning: * at start of expression\n"},
 	{Name: "leading brace", Script: `echo 'a{b}' | grep -oE '{b}'`, Stdout: "b}\n"},
 	{Name: "count a match that ends the input", Script: `printf ab | grep -c b`, Stdout: "1\n"},
+	{Name: "discarded output", Script: `set -o pipefail; printf 'a\0' | grep a >/dev/null && seq 99999 | grep 1 >/dev/null && echo ok`, Stdout: "ok\n"},
 	{Name: "bare class", Script: "echo a | grep '[:alpha:]'",
 		Stderr: "grep: character class syntax is [[:space:]], not [:space:]\n", Status: 2},
 	{Name: "perl", Script: `echo 'k=12, j=3' | grep -oP '\w=\K\d+(?=,)'`,
@@ -95,10 +96,10 @@ var grepCases = []shelltest.Case{
 // ends that in the middle: a very long line, and binary data.
 func TestLargeFiles(t *testing.T) {
 	const searches = `
-for flags in -c -vc -nb '-on' '-A2 -n' -v '-m20000 -n' -l; do grep $flags -E '77|^x' f | cksum; done
-{ grep -m20000 77 >/dev/null; head -n1; } <f`
+for flags in -c -vc -nb -on '-A2 -n' '-m20000 -n' -l; do grep $flags -E '77|^x' f | cksum; done
+{ grep -m20000 77 >o; head -n1; } <f`
 	shelltest.Compare(t,
-		"seq 600000 >f; rg -n 777 f | cksum; rg -v 1 f | cksum"+searches,
+		"seq 600000 >f; rg -n 777 f | cksum; rg -v 1 f | cksum; grep -v 1 f | cksum"+searches,
 		"{ seq 300000; printf 'x%0600000d\\n' 1; seq 300000; } >f"+searches,
 		"{ seq 300000; seq 100000 | tr 7 6; printf '\\0\\n'; seq 300000; } >f"+searches,
 	)

@@ -16,6 +16,9 @@ const (
 	pieceSlack = 4 << 10
 	minPieces  = 4
 	maxScouts  = 4
+	// maxCloned is the size of a pattern past which each scout would spend its
+	// time on building the same automaton.
+	maxCloned = 512 << 10
 )
 
 // relay searches the middle of a large file on several cores. Each scout reads
@@ -39,7 +42,7 @@ type relay struct {
 func (s *searcher) relayFrom(in *tool.Input) bool {
 	r := relay{s: s, file: in.File().Stored()}
 	scouts := min(runtime.GOMAXPROCS(0), maxScouts)
-	if r.file == nil || scouts == 1 || s.before > 0 {
+	if r.file == nil || scouts == 1 || s.before > 0 || s.re.Size() > maxCloned {
 		return false
 	}
 	info, statErr := r.file.Stat()
