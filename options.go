@@ -2,6 +2,7 @@ package whelk
 
 import (
 	"cmp"
+	"context"
 	"io/fs"
 	"path"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/whelk-sh/whelk/internal/budget"
+	"github.com/whelk-sh/whelk/internal/policy"
 	"github.com/whelk-sh/whelk/internal/proc"
 	"github.com/whelk-sh/whelk/internal/tool"
 	"github.com/whelk-sh/whelk/vfs"
@@ -27,6 +29,12 @@ type config struct {
 	commands map[string]*tool.Spec
 	steps    []func(*vfs.FS) error
 	err      error
+
+	rules       *policy.Rules // nil if there are none
+	policy      *policy.Policy
+	audit       func(Event)
+	commandHook func(*proc.Process, []string) ([]string, error)
+	scriptHook  func(context.Context, string) (string, error)
 }
 
 var defaultEnv = []string{"HOME=" + homeDir, "USER=user", "PATH=/usr/bin:/bin", "LANG=C.UTF-8", "TZ=UTC"}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/whelk-sh/whelk/internal/budget"
+	"github.com/whelk-sh/whelk/internal/policy"
 	"github.com/whelk-sh/whelk/internal/proc"
 	"github.com/whelk-sh/whelk/internal/shell"
 	"github.com/whelk-sh/whelk/internal/tool"
@@ -29,7 +30,9 @@ type Result struct {
 	// Unsupported lists the commands, flags and features that the script asked
 	// for and whelk lacks, even if it hid the error.
 	Unsupported []string
-	Duration    time.Duration
+	// Denied lists what the rules refused, and what would allow it.
+	Denied   []Refusal
+	Duration time.Duration
 	// PeakMemory is the most bytes that counted against the memory limit at once.
 	PeakMemory int64
 }
@@ -42,6 +45,7 @@ type run struct {
 	stdin    io.Reader
 	outputs  [2]io.Writer
 	captures [2]capture
+	redacted [2]*policy.Stream
 	writing  sync.Mutex // so that one writer can serve both outputs
 	terminal [3]bool
 	prompt   *Prompt
@@ -123,6 +127,14 @@ func (s *Sandbox) Run(ctx context.Context, script string, options ...RunOption) 
 		return &r.result, r.err
 	}
 	defer func() { <-s.turn }()
+	if hook := s.config.scriptHook; hook != nil {
+		var err error
+		if script, err = r.transform(ctx, script, hook); err != nil {
+			refusal := s.system.Refuse(0, &Refusal{Kind: "script", Rule: "the host's hook said: " + err.Error()})
+			r.result = Result{Status: 126, Denied: s.system.Refusals()}
+			return &r.result, errors.Join(refusal, err)
+		}
+	}
 	r.script.Source, r.script.BaseEnv, r.script.BaseDir = script, s.config.env, s.config.dir
 
 	start := time.Now()
@@ -132,12 +144,14 @@ func (s *Sandbox) Run(ctx context.Context, script string, options ...RunOption) 
 		defer r.prompt.attach(p, &r.script)()
 	}
 	status := s.shell.Run(p, &r.script)
+	s.system.Drain()
+	r.flush(&s.system)
 	err := s.system.Halt()
 
 	res := &r.result
 	res.Status, res.Duration, res.PeakMemory = status, time.Since(start), s.system.Budget.Peak()
 	res.Stdout, res.Stderr = tool.String(r.captures[0].data), tool.String(r.captures[1].data)
-	res.Unsupported = s.system.Unsupported()
+	res.Unsupported, res.Denied = s.system.Unsupported(), s.system.Refusals()
 	if err != nil {
 		res.Status, res.Truncated = proc.StatusOf(err), r.captures[0].cut || r.captures[1].cut
 		if breach, ok := errors.AsType[*budget.Breach](err); ok {
@@ -176,8 +190,34 @@ func (r *run) connect(p *proc.Process) {
 			r.captures[i].budget, r.captures[i].other = p.Budget(), &r.captures[1-i]
 			w = &r.captures[i]
 		}
+		if redactor := p.Sys.Output(); redactor != nil {
+			r.redacted[i] = redactor.Stream(w)
+			w = r.redacted[i]
+		}
 		p.SetFD(1+i, proc.OpenWriter(w, &r.writing, r.terminal[1+i]))
 	}
+}
+
+// flush writes the output that redaction held back.
+func (r *run) flush(system *proc.System) {
+	masked := 0
+	for _, stream := range r.redacted {
+		if stream != nil {
+			_ = stream.Flush() // a breach ends the run by itself, and a closed pipe wants no more
+			masked += stream.Masked
+		}
+	}
+	if masked > 0 && system.CountsRedactions() {
+		system.Record(Event{Kind: "redaction", Masked: masked})
+	}
+}
+
+// transform passes the script through the hook, which must see all of it.
+func (r *run) transform(ctx context.Context, script string, hook func(context.Context, string) (string, error)) (string, error) {
+	if r.script.FromStdin || r.prompt != nil {
+		return "", errors.New("a script hook cannot see a script that is read line by line")
+	}
+	return hook(ctx, script)
 }
 
 // capture keeps one output, up to the limit that it shares with the other.

@@ -57,6 +57,9 @@ func New(options ...Option) (*Sandbox, error) {
 	}
 	files := baseImage().Fork()
 	err := c.furnish(files)
+	if err == nil {
+		err = c.compileRules(files)
+	}
 	s := c.sandbox(files)
 	if err == nil {
 		err = files.SetQuota(&s.system.Budget)
@@ -73,6 +76,7 @@ func (c *config) sandbox(files *vfs.FS) *Sandbox {
 	s := &Sandbox{config: c, files: files, turn: make(chan struct{}, 1)}
 	s.system.Identity, s.system.Tick = c.identity, c.tick
 	s.system.FS, s.system.Loader = files.As(c.identity.UID, c.identity.GID), &s.runtime
+	s.system.Policy, s.system.Audit, s.system.Hook = c.policy, c.audit, c.commandHook
 	s.system.Budget.Limits = c.limits
 	s.runtime.Tools, s.runtime.Home = c, homeDir
 	return s

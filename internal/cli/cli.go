@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,7 +81,12 @@ func (a *app) run(args []string) (int, error) {
 	if interactive && !a.set.Changed("timeout") {
 		a.timeout = 0
 	}
-	sandbox, err := a.sandbox()
+	audit, err := a.openAudit()
+	if err != nil {
+		return 0, err
+	}
+	defer audit.close()
+	sandbox, err := a.sandbox(audit.options()...)
 	if err != nil {
 		return 0, err
 	}
@@ -93,13 +99,13 @@ func (a *app) run(args []string) (int, error) {
 	}
 	var res *whelk.Result
 	if interactive {
-		res, err = a.converse(sandbox, options)
+		res, err = a.converse(audit.ctx, sandbox, options)
 	} else {
 		defer a.watchdog()()
-		res, err = sandbox.Run(context.Background(), script, options...)
+		res, err = sandbox.Run(audit.ctx, script, options...)
 	}
 	if err != nil && !errors.Is(err, whelk.ErrLimit) && !errors.Is(err, whelk.ErrInternal) {
-		return 0, err
+		return 0, cmp.Or(context.Cause(audit.ctx), err)
 	}
 	return res.Status, a.report(sandbox, res, err)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,6 +36,8 @@ type flags struct {
 	root, cwd, profile                   string
 	noMount, allowWrite, allowGitConfig  bool
 	mounts, reveal, hide, env, limitList []string
+	policyFile, stage, auditFile         string
+	urls, methods                        []string
 	timeout                              time.Duration
 	memory                               size
 }
@@ -61,6 +64,11 @@ func (f *flags) flagSet() *pflag.FlagSet {
 	set.Var(&f.memory, "memory", "the `SIZE` of memory that it may hold; 0 lifts it")
 	set.StringVar(&f.profile, "profile", "default", "the `NAME` of the set of limits: default or hardened")
 	set.StringArrayVar(&f.limitList, "limit", nil, "set one limit, as `NAME=VALUE`")
+	set.StringVar(&f.policyFile, "policy", "", "a JSON `FILE` of rules for commands, paths, URLs and output")
+	set.StringVar(&f.stage, "stage", "", "the `NAME` of the policy's overlay to apply: local, ci or release")
+	set.StringArrayVar(&f.urls, "allow-url", nil, "allow requests to URLs under `PREFIX`")
+	set.StringArrayVar(&f.methods, "allow-method", nil, "allow the HTTP `METHOD`, besides GET and HEAD")
+	set.StringVar(&f.auditFile, "audit", "", "append each command, write, request and refusal to `FILE`, as JSON Lines")
 	set.BoolVar(&f.json, "json", false, "print one result object in place of the streams")
 	set.BoolVarP(&f.quiet, "quiet", "q", false, "say nothing about unsaved changes")
 	set.BoolVarP(&f.errexit, "errexit", "e", false, "exit when a command fails")
@@ -99,12 +107,16 @@ func (f *flags) shellOptions() []string {
 }
 
 // sandbox builds the sandbox that the flags describe.
-func (f *flags) sandbox() (*whelk.Sandbox, error) {
+func (f *flags) sandbox(extra ...whelk.Option) (*whelk.Sandbox, error) {
 	options, err := f.limitOptions()
 	if err != nil {
 		return nil, err
 	}
 	mounts, err := f.mountOptions()
+	if err != nil {
+		return nil, err
+	}
+	rules, err := f.ruleOptions()
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +132,7 @@ func (f *flags) sandbox() (*whelk.Sandbox, error) {
 	if f.cwd != "" {
 		options = append(options, whelk.WithDir(f.cwd))
 	}
-	return whelk.New(append(options, mounts...)...)
+	return whelk.New(slices.Concat(options, mounts, rules, extra)...)
 }
 
 func (f *flags) limitOptions() (options []whelk.Option, err error) {

@@ -14,7 +14,7 @@ import (
 )
 
 // converse runs the prompt. A breach ends only the command, not the conversation.
-func (a *app) converse(sandbox *whelk.Sandbox, options []whelk.RunOption) (*whelk.Result, error) {
+func (a *app) converse(ctx context.Context, sandbox *whelk.Sandbox, options []whelk.RunOption) (*whelk.Result, error) {
 	signals, interrupts := make(chan os.Signal, 1), make(chan struct{})
 	signal.Notify(signals, os.Interrupt)
 	go func() {
@@ -27,7 +27,7 @@ func (a *app) converse(sandbox *whelk.Sandbox, options []whelk.RunOption) (*whel
 	editor.terminal = term.NewTerminal(editor, "")
 	options = append(options, whelk.Interactive(whelk.Prompt{ReadLine: editor.readLine, Interrupts: interrupts}))
 	for {
-		res, err := sandbox.Run(context.Background(), "", options...)
+		res, err := sandbox.Run(ctx, "", options...)
 		if !errors.Is(err, whelk.ErrLimit) {
 			return res, err
 		}

@@ -1,14 +1,18 @@
 package proc
 
 import (
+	"errors"
 	"io/fs"
+	"path"
+	"strings"
 	"time"
 
+	"github.com/whelk-sh/whelk/internal/policy"
 	"github.com/whelk-sh/whelk/vfs"
 )
 
 // The methods in this file are the system calls on paths. They are those of
-// [vfs.FS], relative to the process's directory and under its umask.
+// [vfs.FS], relative to the process's directory, under its umask and the policy.
 
 // bare strips the path from an error, since tools word that part themselves.
 func bare(err error) error {
@@ -45,7 +49,7 @@ func (p *Process) Lstat(name string) (vfs.Info, error) {
 
 func (p *Process) throughDescriptor(info vfs.Info, err error) (vfs.Info, error) {
 	if err != nil || !isDescriptor(info) {
-		return info, bare(err)
+		return info, p.noted(err)
 	}
 	if f := p.FD(info.Minor); f != nil {
 		return f.Stat()
@@ -59,11 +63,19 @@ func (p *Process) OpenFile(name string, flag int, perm fs.FileMode) (*File, erro
 		return nil, err
 	}
 	path := p.Abs(name)
-	file, err := p.Sys.FS.OpenFile(path, flag, perm&^p.Umask)
-	if err != nil {
-		return nil, bare(err)
-	}
 	reads, writes := flag&vfs.WriteOnly == 0, flag&(vfs.WriteOnly|vfs.ReadWrite) != 0
+	how := policy.Read
+	if writes || flag&(vfs.Create|vfs.Truncate) != 0 {
+		how = policy.Write
+	}
+	var file *vfs.File
+	err := p.permitted("open", func() (err error) {
+		file, err = p.Sys.FS.OpenFile(path, flag, perm&^p.Umask)
+		return err
+	}, use{path, how, true})
+	if err != nil {
+		return nil, err
+	}
 	if file.Type()&(fs.ModeNamedPipe|fs.ModeDevice) == 0 {
 		f := newFile(stored{file}, reads, writes)
 		f.path = path
@@ -124,8 +136,12 @@ func (p *Process) ReadDir(name string) ([]vfs.Entry, error) {
 	if err := p.Err(); err != nil {
 		return nil, err
 	}
-	entries, err := p.Sys.FS.ReadDir(p.Abs(name))
-	return entries, bare(err)
+	var entries []vfs.Entry
+	err := p.permitted("readdir", func() (err error) {
+		entries, err = p.Sys.FS.ReadDir(p.Abs(name))
+		return err
+	}, use{name, policy.Read, true})
+	return entries, err
 }
 
 // Readlink returns a link's target.
@@ -142,51 +158,69 @@ func (p *Process) Realpath(name string) (string, error) {
 
 // Mkdir makes a directory.
 func (p *Process) Mkdir(name string, perm fs.FileMode) error {
-	return bare(p.Sys.FS.Mkdir(p.Abs(name), perm&^p.Umask))
+	return p.permitted("mkdir", func() error { return p.Sys.FS.Mkdir(p.Abs(name), perm&^p.Umask) }, use{name, policy.Write, false})
 }
 
 // MkdirAll makes a directory and any missing parents.
 func (p *Process) MkdirAll(name string, perm fs.FileMode) error {
-	return bare(p.Sys.FS.MkdirAll(p.Abs(name), perm&^p.Umask))
+	info, err := p.Stat(name)
+	if err == nil && info.IsDir() {
+		return nil
+	}
+	if parent, _ := path.Split(strings.TrimRight(name, "/")); errors.Is(err, vfs.ENOENT) && parent != "" {
+		if err := p.MkdirAll(parent, perm); err != nil {
+			return err
+		}
+	}
+	if err = p.Mkdir(name, perm); errors.Is(err, vfs.EEXIST) {
+		if info, _ := p.Stat(name); info.IsDir() {
+			return nil
+		}
+	}
+	return err
 }
 
 // Mkfifo makes a named pipe.
 func (p *Process) Mkfifo(name string, perm fs.FileMode) error {
-	return bare(p.Sys.FS.Mknod(p.Abs(name), fs.ModeNamedPipe|perm&^p.Umask, 0, 0))
+	return p.permitted("mkfifo", func() error { return p.Sys.FS.Mknod(p.Abs(name), fs.ModeNamedPipe|perm&^p.Umask, 0, 0) }, use{name, policy.Write, false})
 }
 
 // Unlink removes a name that is not a directory.
-func (p *Process) Unlink(name string) error { return bare(p.Sys.FS.Unlink(p.Abs(name))) }
+func (p *Process) Unlink(name string) error {
+	return p.permitted("unlink", func() error { return p.Sys.FS.Unlink(p.Abs(name)) }, use{name, policy.Move, false})
+}
 
 // Rmdir removes an empty directory.
-func (p *Process) Rmdir(name string) error { return bare(p.Sys.FS.Rmdir(p.Abs(name))) }
+func (p *Process) Rmdir(name string) error {
+	return p.permitted("rmdir", func() error { return p.Sys.FS.Rmdir(p.Abs(name)) }, use{name, policy.Move, false})
+}
 
 // Rename moves a file, or gives [vfs.EXDEV] across mounts.
 func (p *Process) Rename(from, to string) error {
-	return bare(p.Sys.FS.Rename(p.Abs(from), p.Abs(to)))
+	return p.permitted("rename", func() error { return p.Sys.FS.Rename(p.Abs(from), p.Abs(to)) }, use{from, policy.Move, false}, use{to, policy.Move, false})
 }
 
 // Link makes a hard link.
 func (p *Process) Link(existing, name string) error {
-	return bare(p.Sys.FS.Link(p.Abs(existing), p.Abs(name)))
+	return p.permitted("link", func() error { return p.Sys.FS.Link(p.Abs(existing), p.Abs(name)) }, use{existing, policy.Write, false}, use{name, policy.Move, false})
 }
 
 // Symlink makes a symbolic link.
 func (p *Process) Symlink(target, name string) error {
-	return bare(p.Sys.FS.Symlink(target, p.Abs(name)))
+	return p.permitted("symlink", func() error { return p.Sys.FS.Symlink(target, p.Abs(name)) }, use{name, policy.Move, false})
 }
 
 // Chmod sets a file's permissions.
 func (p *Process) Chmod(name string, mode fs.FileMode) error {
-	return bare(p.Sys.FS.Chmod(p.Abs(name), mode))
+	return p.permitted("chmod", func() error { return p.Sys.FS.Chmod(p.Abs(name), mode) }, use{name, policy.Write, true})
 }
 
 // Chown sets a file's owner and group; -1 leaves one as it is.
 func (p *Process) Chown(name string, uid, gid int, follow bool) error {
-	return bare(p.Sys.FS.Chown(p.Abs(name), uid, gid, follow))
+	return p.permitted("chown", func() error { return p.Sys.FS.Chown(p.Abs(name), uid, gid, follow) }, use{name, policy.Write, follow})
 }
 
 // Chtimes sets a file's times; a zero time leaves one as it is.
 func (p *Process) Chtimes(name string, atime, mtime time.Time, follow bool) error {
-	return bare(p.Sys.FS.Chtimes(p.Abs(name), atime, mtime, follow))
+	return p.permitted("utimes", func() error { return p.Sys.FS.Chtimes(p.Abs(name), atime, mtime, follow) }, use{name, policy.Write, follow})
 }

@@ -10,10 +10,12 @@ package proc
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/whelk-sh/whelk/internal/budget"
+	"github.com/whelk-sh/whelk/internal/policy"
 	"github.com/whelk-sh/whelk/vfs"
 )
 
@@ -35,6 +37,9 @@ type Loader interface {
 // System is the state that a sandbox's processes share.
 type System struct {
 	Identity
+	policy.Ledger
+	// Hook, if set, approves, rewrites or refuses each command.
+	Hook   func(p *Process, argv []string) ([]string, error)
 	FS     *vfs.FS
 	Budget budget.Budget
 	Loader Loader
@@ -44,6 +49,7 @@ type System struct {
 	run      *budget.Run
 	ctx      context.Context
 	detached sync.WaitGroup
+	naming   sync.Mutex // see [Process.permitted]
 
 	mu          sync.Mutex
 	lastPID     int
@@ -67,10 +73,11 @@ func (s *System) Boot(ctx context.Context) *Process {
 	return p
 }
 
-// Halt waits for the run's background processes, and returns what cut the run
-// short, if anything did. The first process must have exited.
+// Drain waits for the run's background processes. The first process must have exited.
+func (s *System) Drain() { s.detached.Wait() }
+
+// Halt ends a drained run, and returns what cut it short, if anything did.
 func (s *System) Halt() error {
-	s.detached.Wait()
 	run := s.run
 	s.run, s.ctx, s.fifos = nil, nil, nil
 	return run.Finish()
@@ -85,7 +92,8 @@ func (s *System) Now() time.Time { return time.Now().Truncate(s.Tick) }
 // NoteUnsupported records that a script asked for something that whelk lacks.
 func (s *System) NoteUnsupported(feature string) {
 	const maxNotes, maxLength = 100, 200
-	feature = string([]byte(feature[:min(len(feature), maxLength)]))
+	feature, _ = s.Output().String(feature[:min(len(feature), 64*maxLength)])
+	feature = strings.Clone(feature[:min(len(feature), maxLength)])
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.unsupported) < maxNotes && !slices.Contains(s.unsupported, feature) {

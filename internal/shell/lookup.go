@@ -114,10 +114,8 @@ func builtinCommand(sh *Shell, args []string) int {
 		if b != nil || !f.has('p') {
 			return sh.dispatchNested(b, args)
 		}
-		if file, _ := sh.rt.find(sh.p, path, args[0]); file != "" {
-			return sh.runFile(file, args, false)
-		}
-		return sh.notFound(args)
+		file, _ := sh.rt.find(sh.p, path, args[0])
+		return sh.runProgram(launch{path: file, argv: args}, false)
 	}
 	status := 1
 	for _, name := range args {
@@ -307,7 +305,7 @@ func builtinHelp(sh *Shell, args []string) (status int) {
 		case b != nil:
 			b.help(sh)
 		case spec != nil:
-			sh.runFile(BinDir+"/"+name, []string{name, "--help"}, false)
+			sh.runProgram(launch{path: BinDir + "/" + name, argv: []string{name, "--help"}}, false)
 		case syntax.IsKeyword(name):
 			sh.printf("%s: a keyword of the bash language\n", name)
 		default:

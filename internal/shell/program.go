@@ -2,13 +2,16 @@ package shell
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
 
 	"github.com/whelk-sh/whelk/internal/budget"
 	"github.com/whelk-sh/whelk/internal/escape"
+	"github.com/whelk-sh/whelk/internal/policy"
 	"github.com/whelk-sh/whelk/internal/proc"
 	"github.com/whelk-sh/whelk/vfs"
 )
@@ -103,15 +106,58 @@ func (rt *Runtime) Exec(p *proc.Process, argv []string) (int, error) {
 	if rt.maxCommands > 0 && rt.commands.Add(1) > rt.maxCommands {
 		p.Exceed(budget.Commands)
 	}
-	path := argv[0]
-	if !strings.Contains(path, "/") {
-		if path, _ = rt.find(p, pathOf(p), path); path == "" {
-			p.Sys.NoteUnsupported(argv[0])
-			return 0, vfs.ENOENT
+	return rt.load(p, launch{path: rt.pathFor(p, argv[0]), argv: argv})
+}
+
+func (rt *Runtime) pathFor(p *proc.Process, name string) string {
+	if !strings.Contains(name, "/") {
+		name, _ = rt.find(p, pathOf(p), name)
+	}
+	return name
+}
+
+// launch is a program about to start.
+type launch struct {
+	path     string // "" if none was found
+	argv     []string
+	hops     int  // the #! lines followed so far
+	reviewed bool // the hook has seen it
+}
+
+// admit puts a launch before the hook and the policy. They see what will really
+// run, whatever name, link or #! line led there.
+func (rt *Runtime) admit(p *proc.Process, l *launch) error {
+	subject := func() []string {
+		return append([]string{cmp.Or(rt.installed(l.path), l.path, l.argv[0])}, l.argv[1:]...)
+	}
+	p.Must(stringCost * len(l.argv))
+	// A shell that only runs an admitted script is no command of its own.
+	name := rt.installed(l.path)
+	if l.hops > 0 && (name == "bash" || name == "sh") {
+		return nil
+	}
+	if seen := subject(); !l.reviewed {
+		argv, err := p.Review(seen)
+		if err != nil {
+			return err
+		}
+		if argv[0] != seen[0] {
+			l.path, l.argv = rt.pathFor(p, argv[0]), argv
+		} else {
+			l.argv = append(l.argv[:1:1], argv[1:]...)
 		}
 	}
-	return rt.load(p, path, argv, 0)
+	return p.Admit(subject(), isLanguage(rt.installed(l.path)))
 }
+
+// isLanguage reports whether a name is a builtin that only steers the shell,
+// as opposed to one that a policy's author thinks of as a command.
+func isLanguage(name string) bool {
+	return findBuiltin(name) != nil && name != "echo" && name != "printf" && name != "pwd" && name != "kill"
+}
+
+// errNoCommand is the error of a name that is nowhere on the PATH.
+var errNoCommand = fmt.Errorf("%w", vfs.ENOENT)
 
 // missingInterpreter is the error of a script whose #! line names nothing.
 type missingInterpreter string
@@ -119,10 +165,19 @@ type missingInterpreter string
 func (missingInterpreter) Error() string { return vfs.ENOENT.Error() }
 func (missingInterpreter) Unwrap() error { return vfs.ENOENT }
 
-// load runs the program at path in p. hops counts the #! lines followed so far.
-func (rt *Runtime) load(p *proc.Process, path string, argv []string, hops int) (int, error) {
+// load runs a program in p.
+func (rt *Runtime) load(p *proc.Process, l launch) (int, error) {
 	const maxHops = 4
-	p.SetArgs(argv)
+	if rt.gated {
+		if err := rt.admit(p, &l); err != nil {
+			return 0, err
+		}
+	}
+	path, argv, hops := l.path, l.argv, l.hops
+	if p.SetArgs(argv); path == "" {
+		p.Sys.NoteUnsupported(argv[0])
+		return 0, errNoCommand
+	}
 	if name := rt.installed(path); name != "" {
 		return rt.runInstalled(p, name, argv), nil
 	}
@@ -150,7 +205,7 @@ func (rt *Runtime) load(p *proc.Process, path string, argv []string, hops int) (
 		p.Sys.NoteUnsupported(prefix[0])
 		return 0, missingInterpreter(prefix[0])
 	}
-	return rt.load(p, prefix[0], append(prefix, argv[1:]...), hops+1)
+	return rt.load(p, launch{path: prefix[0], argv: append(prefix, argv[1:]...), hops: hops + 1})
 }
 
 // readHead returns as much of an executable as the kernel would look at.
@@ -227,21 +282,13 @@ func (sh *Shell) locateProgram(name string) string {
 
 // runProgram runs what is not a function or builtin. If last, the shell has
 // nothing more to do, and lends its own process.
-func (sh *Shell) runProgram(argv []string, last bool) int {
-	path := sh.locateProgram(argv[0])
-	if path == "" {
-		return sh.notFound(argv)
-	}
-	return sh.runFile(path, argv, last)
-}
-
-func (sh *Shell) runFile(path string, argv []string, last bool) (status int) {
-	argv = slices.Clone(argv) // ps may read it after the command is over
+func (sh *Shell) runProgram(l launch, last bool) (status int) {
+	l.argv = slices.Clone(l.argv) // ps may read it after the command is over
 	var err error
 	load := func(p *proc.Process) int {
 		p.Depth++
 		p.Within(budget.SourceDepth, p.Depth)
-		status, err = sh.rt.load(p, path, argv, 0)
+		status, err = sh.rt.load(p, l)
 		return status
 	}
 	if last {
@@ -249,10 +296,14 @@ func (sh *Shell) runFile(path string, argv []string, last bool) (status int) {
 	} else {
 		child := sh.p.Fork()
 		status = child.Run(func() int { return load(child) })
-		sh.announceDeath(child, argv)
+		sh.announceDeath(child, l.argv)
 	}
-	if sh.p.Check(); err != nil {
-		return sh.cannotRun(path, err)
+	if sh.p.Check(); errors.Is(err, errNoCommand) {
+		return sh.notFound(l.argv)
+	} else if refusal, ok := errors.AsType[*policy.Refusal](err); ok {
+		return sh.refused(l.argv[0], refusal)
+	} else if err != nil {
+		return sh.cannotRun(l.path, err)
 	}
 	return status
 }
@@ -271,6 +322,11 @@ func (sh *Shell) announceDeath(child *proc.Process, argv []string) {
 	}
 }
 
+func (sh *Shell) refused(name string, refusal error) int {
+	sh.warnf("%s: %v", name, refusal)
+	return 126
+}
+
 func (sh *Shell) notFound(argv []string) int {
 	const handler = "command_not_found_handle"
 	f := sh.functions.value[handler]
@@ -279,7 +335,6 @@ func (sh *Shell) notFound(argv []string) int {
 		if strings.ContainsFunc(name, func(r rune) bool { return r < ' ' }) {
 			name = sh.quote(escape.Single, name)
 		}
-		sh.p.Sys.NoteUnsupported(name)
 		sh.warnf("%s: command not found", name)
 		return 127
 	}
@@ -336,7 +391,7 @@ func builtinExec(sh *Shell, args []string) int {
 			sh.p.Env = proc.EnvList(nil)
 		}
 		sh.dropTraps()
-		status = sh.runFile(path, argv, true)
+		status = sh.runProgram(launch{path: path, argv: argv}, true)
 	}
 	sh.flow = flowExit
 	return status

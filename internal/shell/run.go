@@ -21,6 +21,8 @@ type Runtime struct {
 	maxString, maxArray, maxTurns, maxCalls, maxFDs int
 	maxCommands                                     int64
 
+	gated bool
+
 	commands atomic.Int64
 }
 
@@ -110,6 +112,7 @@ func (rt *Runtime) reset(p *proc.Process) {
 	rt.maxString, rt.maxArray = p.Max(budget.StringSize), p.Max(budget.ArrayLength)
 	rt.maxTurns, rt.maxCalls, rt.maxFDs = p.Max(budget.LoopTurns), p.Max(budget.CallDepth), p.Max(budget.Descriptors)
 	rt.maxCommands = p.Budget().Limits[budget.Commands]
+	rt.gated = p.Sys.Gated()
 	rt.commands.Store(0)
 }
 

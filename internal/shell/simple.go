@@ -168,8 +168,22 @@ func isBareExec(argv []string) bool {
 
 // dispatch runs a builtin, if b is one that is enabled, or else a program.
 func (sh *Shell) dispatch(b *builtin, argv []string, last bool) int {
+	reviewed := sh.rt.gated && b != nil && !sh.disabled.value[b.name]
+	if reviewed {
+		sh.alloc(stringsSize(argv))
+		rewritten, err := sh.p.Review(argv)
+		if err == nil {
+			if b = findBuiltin(rewritten[0]); b != nil && !sh.disabled.value[b.name] {
+				err = sh.p.Admit(rewritten, isLanguage(b.name))
+			}
+		}
+		if err != nil {
+			return sh.refused(argv[0], err)
+		}
+		argv = rewritten
+	}
 	if b == nil || sh.disabled.value[b.name] {
-		return sh.runProgram(argv, last && len(sh.traps) == 0)
+		return sh.runProgram(launch{path: sh.locateProgram(argv[0]), argv: argv, reviewed: reviewed}, last && len(sh.traps) == 0)
 	}
 	outer := sh.caller
 	sh.caller = b.name
