@@ -66,7 +66,7 @@ func run(c *tool.Call) error {
 }
 
 func (j *job) warnf(format string, args ...any) {
-	j.machine.Complain("jq: " + fmt.Sprintf(format, args...) + "\n")
+	j.machine.Complain(value.String("jq: " + fmt.Sprintf(format, args...) + "\n"))
 }
 
 func (j *job) compile() error {
@@ -135,9 +135,9 @@ func (j *job) process() (status int, err error) {
 func (j *job) halt(halt *eval.Halt) (status int) {
 	switch message := halt.Message; {
 	case message.IsString():
-		j.machine.Complain(message.Text())
+		j.machine.Complain(message)
 	case message.Present() && !message.IsNull():
-		j.machine.Complain(j.heap.JSON(message).Text() + "\n")
+		j.machine.Complain(message, value.String("\n"))
 	}
 	return halt.Status & 0xFF
 }
@@ -147,11 +147,10 @@ func (j *job) report(message value.Value) {
 	if name, line := j.input.Position(); name.IsString() {
 		where = fmt.Sprintf("%s:%d", name.Text(), line)
 	}
-	if message.IsString() {
-		j.warnf("error (at %s): %s", where, message.Text())
-	} else {
-		j.warnf("error (at %s) (not a string): %s", where, j.heap.JSON(message).Text())
+	if where += ")"; !message.IsString() {
+		where += " (not a string)"
 	}
+	j.machine.Complain(value.String("jq: error (at "+where+": "), message, value.String("\n"))
 }
 
 func (j *job) print(v value.Value) (err error) {

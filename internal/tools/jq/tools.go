@@ -2,10 +2,13 @@
 // The language is in the packages below it.
 package jq
 
-import "github.com/whelk-sh/whelk/internal/tool"
+import (
+	"github.com/whelk-sh/whelk/internal/tool"
+	"github.com/whelk-sh/whelk/internal/tools/jq/yq"
+)
 
 // Tools is this package's part of the registry.
-var Tools = []*tool.Spec{&spec}
+var Tools = []*tool.Spec{&spec, &yq.Spec}
 
 var spec = tool.Spec{
 	Name:    "jq",

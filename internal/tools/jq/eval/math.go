@@ -18,7 +18,7 @@ var unaryMath = []struct {
 	{"exp10", func(x float64) float64 { return power(10, x) }},
 	{"log", func(x float64) float64 { return logarithm(x, wide{high: 1}) }},
 	{"log2", func(x float64) float64 { return logarithm(x, logOfTwo) }},
-	{"log10", func(x float64) float64 { return logarithm(x, logOfTen) }},
+	{"log10", commonLogarithm},
 	{"sin", math.Sin}, {"cos", math.Cos}, {"tan", math.Tan}, {"asin", math.Asin}, {"acos", math.Acos}, {"atan", math.Atan},
 	{"sinh", math.Sinh}, {"cosh", math.Cosh}, {"tanh", math.Tanh},
 	{"asinh", math.Asinh}, {"acosh", math.Acosh}, {"atanh", math.Atanh},

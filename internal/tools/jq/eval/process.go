@@ -3,7 +3,6 @@ package eval
 import (
 	"strings"
 
-	"github.com/whelk-sh/whelk/internal/tool"
 	"github.com/whelk-sh/whelk/internal/tools/jq/value"
 )
 
@@ -60,18 +59,27 @@ func inputLineNumber(m *Machine, _ Value, _ []Value) (Value, error) {
 	return value.Int(line), nil
 }
 
-// Complain writes to standard error. Like jq, it does not flush the output first.
-func (m *Machine) Complain(text string) {
-	_, _ = m.call.FD(2).Write(m.call.Process, tool.Bytes(text)) // nowhere left to complain
+// Complain writes to standard error: strings as they are, and other values as
+// JSON. Like jq, it does not flush the output first.
+func (m *Machine) Complain(parts ...Value) {
+	out := m.call.NewWriter(m.call.FD(2).Dup())
+	for _, part := range parts {
+		if part.IsString() {
+			out.WriteString(part.Text())
+		} else {
+			_ = new(value.Encoder).Encode(m.Heap, out, part) // nowhere left to complain
+		}
+	}
+	_ = out.Close()
 }
 
 func debug(m *Machine, in Value, _ []Value) (Value, error) {
-	m.Complain(`["DEBUG:",` + m.JSON(in).Text() + "]\n")
+	m.Complain(m.Array(value.String("DEBUG:"), in), value.String("\n"))
 	return in, nil
 }
 
 func stderr(m *Machine, in Value, _ []Value) (Value, error) {
-	m.Complain(m.text(in).Text())
+	m.Complain(in)
 	return in, nil
 }
 

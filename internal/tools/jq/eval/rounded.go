@@ -9,10 +9,7 @@ import "math"
 // wide is the unevaluated sum of two floats.
 type wide struct{ high, low float64 }
 
-var (
-	logOfTwo = wide{math.Ln2, 2.3190468138462996e-17}
-	logOfTen = wide{math.Ln10, -2.1707562233822494e-16}
-)
+var logOfTwo = wide{math.Ln2, 2.3190468138462996e-17}
 
 func (a wide) plus(b wide) wide {
 	sum := a.high + b.high
@@ -82,4 +79,19 @@ func logarithm(x float64, base wide) float64 {
 		return math.Log(x) / base.high
 	}
 	return wideLog(x).over(base).high
+}
+
+// commonLogarithm adds up the parts for the exponent and the fraction in the C
+// library's order, which does not always give the nearest float.
+func commonLogarithm(x float64) float64 {
+	if x < 0 || !ordinary(x) {
+		return math.Log10(x)
+	}
+	const high = 0x1.34413509f6p-2 // of log10(2), with room to multiply exactly
+	const low = math.Ln2/math.Ln10 - high
+	fraction, twos := math.Frexp(x)
+	if twos > 0 {
+		fraction, twos = 2*fraction, twos-1
+	}
+	return float64(float64(twos)*low) + float64(math.Log10E*wideLog(fraction).high) + float64(twos)*high
 }

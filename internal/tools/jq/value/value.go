@@ -66,6 +66,9 @@ func Int(n int) Value { return Float(float64(n)) }
 // paid for. [Heap.String] takes any other.
 func String(s string) Value { return textual(KindString, s) }
 
+// Literal returns a number that is written as text, which must be valid JSON.
+func Literal(text string) Value { return textual(KindNumber, text) }
+
 func textual(kind Kind, s string) Value {
 	return Value{unsafe.Pointer(unsafe.StringData(s)), uint64(len(s))<<8 | uint64(kind)}
 }
