@@ -54,18 +54,12 @@ type posixCRC struct {
 
 func (c *posixCRC) add(b []byte) {
 	for part := range slices.Chunk(b, len(c.mirrored)) {
-		mirrored := c.mirrored[:len(part)]
-		rest := mirrored
-		for ; len(part) >= 8 && len(rest) >= 8; part, rest = part[8:], rest[8:] {
-			word := binary.LittleEndian.Uint64(part)
-			word = word>>1&0x5555555555555555 | word&0x5555555555555555<<1
-			word = word>>2&0x3333333333333333 | word&0x3333333333333333<<2
-			binary.LittleEndian.PutUint64(rest, word>>4&0x0f0f0f0f0f0f0f0f|word&0x0f0f0f0f0f0f0f0f<<4)
+		n := copy(c.mirrored[:], part)
+		for i := 0; i < n; i += 8 {
+			word := c.mirrored[i : i+8]
+			binary.BigEndian.PutUint64(word, bits.Reverse64(binary.LittleEndian.Uint64(word)))
 		}
-		for i, b := range part {
-			rest[i] = bits.Reverse8(b)
-		}
-		c.state = ^crc32.Update(^c.state, crc32.IEEETable, mirrored)
+		c.state = ^crc32.Update(^c.state, crc32.IEEETable, c.mirrored[:n])
 	}
 }
 

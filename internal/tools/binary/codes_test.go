@@ -41,6 +41,8 @@ var codesCases = []shelltest.Case{
 		Stdout: "dir:   directory\nempty: empty\nlink:  symbolic link to empty\nz:     gzip compressed data, from Unix, original size modulo 2^32 3\nt:     POSIX tar archive (GNU)\nnope:  cannot open `nope' (No such file or directory)\nz: application/gzip; charset=binary\ninode/x-empty\n"},
 	{Name: "file: images", Script: `printf '\211PNG\r\n\32\n\0\0\0\rIHDR\0\0\0\2\0\0\0\3\10\6\0\0\0abcd' | file -; printf 'GIF89a\2\0\3\0\0\0\0' | file -`,
 		Stdout: "/dev/stdin: PNG image data, 2 x 3, 8-bit/color RGBA, non-interlaced\n/dev/stdin: GIF image data, version 89a, 2 x 3\n"},
+	{Name: "shasum tells the algorithm by the length", Script: `echo a > a; shasum a | tee sums; shasum -a 256 a >> sums; shasum -c sums`,
+		Stdout: "3f786850e387550fdab836ed7e6dc881de23001b  a\na: OK\na: OK\n"},
 }
 
 func TestCodes(t *testing.T) { shelltest.Run(t, codesCases) }

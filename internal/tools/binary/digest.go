@@ -45,6 +45,13 @@ var cksumSpec = tool.Spec{
 	Run:     cksum,
 }
 
+var shasumSpec = tool.Spec{
+	Name: "shasum", Usage: digestUsage, Summary: "Print or check SHA sums.",
+	Flags:   "-a, --algorithm=BITS  1, 224, 256, 384 or 512; with -c, each line tells\n" + digestFlags,
+	Differs: "No SHA-512/224 or SHA-512/256, and no `-0` or `-U`. Messages are those of sha1sum.",
+	Version: "Digest::SHA 6.02", Run: shasum,
+}
+
 var sumSpec = tool.Spec{
 	Name: "sum", Usage: digestUsage, Summary: "Print a 16-bit sum and a count of blocks.",
 	Flags: `-r  BSD's sum and blocks of 1024 bytes; the default
@@ -58,6 +65,17 @@ func algorithmNamed(name string) algorithm {
 
 func digestTool(c *tool.Call) error {
 	return digest(c, algorithmNamed(strings.TrimSuffix(c.Spec.Name, "sum")), c.Has("tag"))
+}
+
+func shasum(c *tool.Call) error {
+	bits := c.Value("algorithm", "1")
+	if !slices.Contains([]string{"1", "224", "256", "384", "512"}, bits) {
+		return c.Unsupported("the algorithm " + bits)
+	}
+	if c.Has("check") && !c.Has("algorithm") {
+		return checkLists(c, algorithm{tag: "SHA"})
+	}
+	return digest(c, algorithmNamed("sha"+bits), c.Has("tag"))
 }
 
 func b2sum(c *tool.Call) error { return blake(c, c.Has("tag")) }

@@ -9,6 +9,6 @@ var Tools = []*tool.Spec{
 	&odSpec, &xxdSpec, &hexdumpSpec, &hdSpec,
 	&base32Spec, &base64Spec, &basencSpec,
 	&md5sumSpec, &sha1sumSpec, &sha224sumSpec, &sha256sumSpec, &sha384sumSpec, &sha512sumSpec,
-	&b2sumSpec, &cksumSpec, &sumSpec,
+	&shasumSpec, &b2sumSpec, &cksumSpec, &sumSpec,
 	&stringsSpec, &fileSpec,
 }

@@ -2,6 +2,7 @@ package binary
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 // verifier checks the files in one list of sums.
 type verifier struct {
 	*tool.Call
-	algorithm                              // the zero value takes each line's tag
+	algorithm                              // without a name, each line tells
 	verbosity                              string
 	good, malformed, unreadable, different int
 	missing                                int
@@ -106,10 +107,13 @@ func (v *verifier) parse(line string) (a algorithm, sum, name string) {
 		}
 	}
 	end := strings.IndexAny(line, " \t")
-	if end < 0 || v.name == "" {
+	i := slices.IndexFunc(algorithms[:], func(a algorithm) bool {
+		return a.name == v.name || v.tag == "SHA" && strings.HasPrefix(a.tag, v.tag) && 2*a.size == end
+	})
+	if end < 0 || i < 0 {
 		return algorithm{}, "", ""
 	}
-	if a, sum, name = algorithmNamed(v.name), line[:end], line[end+1:]; a.fixed == nil {
+	if a, sum, name = algorithms[i], line[:end], line[end+1:]; a.fixed == nil {
 		a.size = min(a.size, len(sum)/2)
 	}
 	if len(name) > 1 && (name[0] == ' ' || name[0] == '*') {

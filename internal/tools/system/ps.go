@@ -31,31 +31,46 @@ var psSpec = tool.Spec{
 }
 
 // rewriteBSD turns the options that have no dash, as in "ps aux", into flags.
-func rewriteBSD(args []string) []string {
-	if len(args) == 0 {
-		return args
+func rewriteBSD(args []string) (flags []string) {
+	columns, isValue := "", false
+	for _, arg := range args {
+		if arg == "-aux" || arg == "-auxww" || arg == "-ux" {
+			arg = arg[1:]
+		}
+		letters := strings.TrimRight(arg, "op")
+		switch {
+		case isValue || strings.HasPrefix(arg, "-") || len(arg) > len(letters)+1:
+		case isInteger(arg):
+			arg, columns = "-p"+arg, cmp.Or(columns, bsdColumns)
+		case strings.Trim(letters, "auxwh") == "":
+			if columns = cmp.Or(columns, bsdColumns); strings.Contains(letters, "u") {
+				columns = userColumns
+			}
+			if strings.Contains(letters, "h") {
+				flags = append(flags, "--no-headers")
+			}
+			arg = "-w" + arg[len(letters):]
+		}
+		flags, isValue = append(flags, arg), !isValue && takesValue(arg)
 	}
-	letters, columns := args[0], "pid,tname,stat,bsdtime,args"
-	if letters == "-aux" || letters == "-auxww" || letters == "-ux" {
-		letters = letters[1:]
+	ownColumns := func(flag string) bool { return takesValue(flag) && strings.HasSuffix(flag, "o") || strings.HasPrefix(flag, "-o") }
+	if columns != "" && !slices.ContainsFunc(flags, ownColumns) {
+		flags = append(flags, "-o", columns)
 	}
-	if isInteger(letters) {
-		return slices.Concat([]string{"--sort", "pid", "-o", columns, "-p"}, args)
+	return flags
+}
+
+const (
+	bsdColumns  = "pid,tname,stat,bsdtime,args"
+	userColumns = "user,pid,%cpu,%mem,vsz,rss,tname,stat,start_time,bsdtime,args"
+)
+
+// takesValue reports whether the next argument belongs to a flag.
+func takesValue(flag string) bool {
+	if strings.HasPrefix(flag, "--") {
+		return slices.Contains([]string{"--pid", "--ppid", "--user", "--format", "--sort"}, flag)
 	}
-	if letters == "" || strings.Trim(letters, "auxwh") != "" {
-		return args
-	}
-	if strings.Contains(letters, "u") {
-		columns = "user,pid,%cpu,%mem,vsz,rss,tname,stat,start_time,bsdtime,args"
-	}
-	flags := []string{"-w"}
-	if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-o") }) {
-		flags = []string{"-o", columns}
-	}
-	if strings.Contains(letters, "h") {
-		flags = append(flags, "--no-headers")
-	}
-	return append(flags, args[1:]...)
+	return strings.HasPrefix(flag, "-") && strings.IndexAny(flag, "pqCuUo") == len(flag)-1
 }
 
 // column is a property of processes. One without a field is the same for all.
@@ -128,8 +143,8 @@ func findColumn(c *tool.Call, name string) (column, error) {
 }
 
 func ps(c *tool.Call) error {
-	if len(c.Args) > 0 && !c.Has("pid") || slices.ContainsFunc(c.Args, func(arg string) bool { return !isInteger(arg) }) {
-		return c.Unsupported("the operand " + c.Args[0])
+	if len(c.Args) > 0 {
+		return c.Unsupported("the option " + c.Args[0])
 	}
 	shown, err := chooseColumns(c)
 	if err != nil {
@@ -179,9 +194,6 @@ func chooseColumns(c *tool.Call) (shown []column, err error) {
 
 func chooseProcesses(c *tool.Call) []proc.Listing {
 	pids, parents, names := listed(c, "pid"), listed(c, "ppid"), listed(c, "C")
-	for _, pid := range c.Args {
-		pids[pid] = true
-	}
 	all := c.Has("e") || c.Last("pid", "ppid", "C", "user") == "" || namesOwner(c, "user")
 	return slices.DeleteFunc(c.Sys.List(), func(p proc.Listing) bool {
 		return !all && !pids[strconv.Itoa(p.PID)] && !parents[strconv.Itoa(p.Parent)] && !names[commandName(p)]
