@@ -96,8 +96,8 @@ var grepCases = []shelltest.Case{
 // ends that in the middle: a very long line, and binary data.
 func TestLargeFiles(t *testing.T) {
 	const searches = `
-for flags in -c -vc -nb -on '-A2 -n' '-m20000 -n' -l; do grep $flags -E '77|^x' f | cksum; done
-{ grep -m20000 77 >o; head -n1; } <f`
+for flags in -c -vc -nb -on '-A2 -n' '-m9000 -n' -l; do grep $flags -E '77|^x' f | cksum; done
+{ grep -m9000 77 >o; head -n1; } <f`
 	shelltest.Compare(t,
 		"seq 600000 >f; rg -n 777 f | cksum; rg -v 1 f | cksum; grep -v 1 f | cksum"+searches,
 		"{ seq 300000; printf 'x%0600000d\\n' 1; seq 300000; } >f"+searches,
