@@ -150,7 +150,8 @@ func (d *blockCopy) eachBlock(e extent, use func(block []byte)) (bool, error) {
 }
 
 func (d *blockCopy) skipInput() (err error) {
-	offset, reached := d.skip.inBytes(d.ibs), true
+	var reached bool
+	offset := d.skip.inBytes(d.ibs)
 	if position, seekErr := d.in.Seek(offset, io.SeekCurrent); seekErr == nil {
 		info, _ := d.in.Stat()
 		reached = offset == 0 || position <= info.Size

@@ -147,8 +147,15 @@ func (l *lister) describeLink(f *lsFile, path string) {
 	if isLink(f.kind) && l.needsKind {
 		f.link = readLinkTarget(l.c, path)
 		f.link.shown = l.quoting.Quote(f.link.name)
-		l.c.Must(lsFileCost + statusCost + len(f.link.shown))
+		l.c.Must(linkCost(f))
 	}
+}
+
+func linkCost(f *lsFile) int {
+	if f.link == nil {
+		return 0
+	}
+	return lsFileCost + statusCost + len(f.link.shown)
 }
 
 func readLinkTarget(c *tool.Call, link string) *lsFile {
@@ -189,8 +196,11 @@ func (l *lister) listDirectory(dir string, heading bool, trouble int) {
 	}
 	cost := (len(entries) + 2) * l.fileCost()
 	c.Must(cost)
-	defer c.Release(cost)
 	files := l.describeEntries(dir, entries)
+	for i := range files {
+		cost += linkCost(&files[i])
+	}
+	defer c.Release(cost)
 	l.arrange(files)
 	l.printTotal(files)
 	l.print(files)

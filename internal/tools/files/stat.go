@@ -34,7 +34,7 @@ var statSpec = tool.Spec{
 %x %y %z times of access, modification and change, %X %Y %Z those in seconds,
 %m mount point, %o block size.
 With -f: %b %f %a total, free and available blocks of %S bytes, %T type.`,
-	Differs: "Birth times are unknown. With -f, the figures are those of df.",
+	Differs: "Birth times are unknown, and holes count as blocks. With -f, the figures are those of df.",
 }
 
 const (

@@ -93,18 +93,25 @@ func (f *finder) strftime(b []byte, format string, t time.Time) []byte {
 	return datetime.Append(&f.c.Account, b, format, t.In(f.now.Location()), datetime.Libc)
 }
 
+// appendFraction appends the ten decimals that find gives seconds.
+func appendFraction(b []byte, t time.Time) []byte {
+	point := len(b)
+	b = strconv.AppendInt(b, 1e9+int64(t.Nanosecond()), 10) // the 1 keeps the leading zeros
+	b[point] = '.'
+	return append(b, '0')
+}
+
 // appendTime writes a time for %Tk and its kin, or for %t if k is 0.
 func (f *finder) appendTime(b []byte, k byte, t time.Time) []byte {
-	fraction := fmt.Sprintf(".%09d0", t.Nanosecond())
 	switch k {
 	case 0:
-		return f.strftime(b, "%a %b %e %T"+fraction+" %Y", t)
+		return f.strftime(appendFraction(f.strftime(b, "%a %b %e %T", t), t), " %Y", t)
 	case '@':
-		return f.strftime(b, "%s"+fraction, t)
+		return appendFraction(strconv.AppendInt(b, t.Unix(), 10), t)
 	case '+':
-		return f.strftime(b, "%F+%T"+fraction, t)
+		return appendFraction(f.strftime(b, "%F+%T", t), t)
 	case 'S', 'T', 'X':
-		return f.strftime(b, "%"+string(k)+fraction, t)
+		return appendFraction(f.strftime(b, string([]byte{'%', k}), t), t)
 	}
 	return f.strftime(b, string([]byte{'%', k}), t)
 }
