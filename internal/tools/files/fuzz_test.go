@@ -20,6 +20,9 @@ func FuzzArguments(f *testing.F) {
 		f.Add(seed, `*.c=1:ln=target:di=\e`)
 	}
 	f.Fuzz(func(t *testing.T, words, colors string) {
+		if strings.Contains(words+colors, "\x00") {
+			t.Skip("arguments and variables hold no NUL")
+		}
 		sandbox, err := whelk.New(whelk.WithTimeout(time.Second), whelk.WithMemory(16<<20))
 		if err != nil {
 			t.Fatal(err)

@@ -11,6 +11,9 @@ import (
 
 // survive runs a script on the arguments, and wants no error but a limit.
 func survive(t *testing.T, script, input string, args ...string) {
+	if strings.Contains(strings.Join(args, ""), "\x00") {
+		t.Skip("arguments hold no NUL")
+	}
 	sandbox, err := whelk.New(whelk.WithTimeout(time.Second), whelk.WithMemory(16<<20))
 	if err != nil {
 		t.Fatal(err)
