@@ -2,6 +2,7 @@
 package width
 
 import (
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -14,7 +15,29 @@ func Rune(r rune) int {
 	if r >= ' ' && r <= '~' {
 		return 1
 	}
-	return lookup(r)
+	return remembered(r)
+}
+
+// pages holds the widths of the first two planes, each page worked out when
+// first needed, since that takes several searches for each character.
+var pages [0x20000 >> pageBits]atomic.Pointer[[1 << pageBits]int8]
+
+const pageBits = 6
+
+func remembered(r rune) int {
+	if uint32(r)>>pageBits >= uint32(len(pages)) {
+		return lookup(r)
+	}
+	const inPage = 1<<pageBits - 1
+	page := pages[r>>pageBits].Load()
+	if page == nil {
+		page = new([1 << pageBits]int8)
+		for i := range page {
+			page[i] = int8(lookup(r&^inPage + rune(i)))
+		}
+		pages[r>>pageBits].Store(page)
+	}
+	return int(page[r&inPage])
 }
 
 func lookup(r rune) int {

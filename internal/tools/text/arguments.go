@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -66,28 +65,34 @@ func parseAmount(c *tool.Call, text, what string) (int64, error) {
 }
 
 // rewriteNumbers turns each obsolete flag such as -5 or -s5 into flag=5.
-// valued is the letters that take a value, which may itself be a number.
-func rewriteNumbers(args []string, flag, valued string) []string {
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		arg := args[i]
-		if len(arg) < 2 || arg[0] != '-' || arg[1] == '-' {
-			continue
+// letters is the flags that take a value, which may itself be a number; those
+// behind a blank take it only from the same argument.
+func rewriteNumbers(args []string, flag, letters string) []string {
+	valued, _, _ := strings.Cut(letters, " ")
+	rewritten := make([]string, 0, len(args))
+	for i := 0; i < len(args); i++ {
+		arg, at := args[i], -1
+		if arg == "--" {
+			return append(rewritten, args[i:]...)
 		}
-		at := strings.IndexFunc(arg, func(r rune) bool { return r >= '0' && r <= '9' || strings.ContainsRune(valued, r) })
+		if len(arg) > 1 && arg[0] == '-' && arg[1] != '-' {
+			at = strings.IndexFunc(arg, func(r rune) bool { return r >= '0' && r <= '9' || strings.ContainsRune(letters, r) })
+		}
 		switch {
-		case at < 0:
-		case isDigit(arg[at]):
+		case at >= 0 && isDigit(arg[at]):
 			rest := strings.TrimLeft(arg[at:], "0123456789,")
-			parts := []string{flag + "=" + arg[at:len(arg)-len(rest)]}
+			rewritten = append(rewritten, flag+"="+arg[at:len(arg)-len(rest)])
 			if others := arg[:at] + rest; others != "-" {
-				parts = append(parts, others)
+				rewritten = append(rewritten, others)
 			}
-			args = slices.Concat(args[:i], parts, args[i+1:])
-		case at == len(arg)-1:
+		case at >= 0 && at == len(arg)-1 && strings.Contains(valued, arg[at:]) && i+1 < len(args):
 			i++
+			rewritten = append(rewritten, arg, args[i])
+		default:
+			rewritten = append(rewritten, arg)
 		}
 	}
-	return args
+	return rewritten
 }
 
 // atMostOperands is the usage error, if any, of a tool that takes n operands.

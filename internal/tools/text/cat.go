@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/whelk-sh/whelk/internal/tool"
+	"github.com/whelk-sh/whelk/internal/tools/text/scan"
 )
 
 var catSpec = tool.Spec{
@@ -133,8 +134,9 @@ func (a *annotator) releaseReturn(as string) {
 func (a *annotator) writeText(text []byte) {
 	start := 0
 	if a.showTabs || a.showNonprinting {
-		for i, b := range text {
-			if isPrint(b) || b == '\t' && !a.showTabs || b != '\t' && !a.showNonprinting {
+		for i := scan.PrintablePrefix(text); i < len(text); i += 1 + scan.PrintablePrefix(text[i+1:]) {
+			b := text[i]
+			if b == '\t' && !a.showTabs || b != '\t' && !a.showNonprinting {
 				continue
 			}
 			a.out.Put(text[start:i])

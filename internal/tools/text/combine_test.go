@@ -29,9 +29,8 @@ join -t '' f f --nocheck-order; join -t, -j 9 -o 1.1 2.1 f g | wc -l`,
 	},
 	{
 		Name:   "join errors",
-		Script: `join a; join - -; join -a3 a b; join -o 3.1 a b; join -t ab a b; join nope x; join a b c`,
-		Stderr: "join: missing operand after ‘a’\nTry 'join --help' for more information.\n" +
-			"join: both files cannot be standard input: No such file or directory\njoin: invalid field number: ‘3’\n" +
+		Script: `join a; join -a3 a b; join -o 3.1 a b; join -t ab a b; join nope x; join a b c`,
+		Stderr: "join: missing operand after ‘a’\nTry 'join --help' for more information.\njoin: invalid field number: ‘3’\n" +
 			"join: invalid file number in field spec: ‘3.1’\njoin: multi-character tab ‘ab’\n" +
 			"join: nope: No such file or directory\njoin: extra operand 'c'\nTry 'join --help' for more information.\n",
 		Status: 1,

@@ -91,9 +91,9 @@ func newJoiner(c *tool.Call) (*joiner, error) {
 			}
 		case "o":
 			// Operands that follow -o and are too many to be files go on with its list.
-			for option.Position < len(c.Args)-2 {
-				value += "," + c.Args[option.Position]
-				c.Args = slices.Concat(c.Args[:option.Position], c.Args[option.Position+1:])
+			if end := len(c.Args) - 2; option.Position < end {
+				value += "," + strings.Join(c.Args[option.Position:end], ",")
+				c.Args = slices.Concat(c.Args[:option.Position], c.Args[end:])
 			}
 			if err := j.parseLayout(value); err != nil {
 				return nil, err

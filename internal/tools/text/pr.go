@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -44,7 +43,7 @@ var prSpec = tool.Spec{
 }
 
 func rewritePr(args []string) []string {
-	args = slices.Clone(rewriteNumbers(args, "--columns", "lwWohDNsSnei"))
+	args = rewriteNumbers(args, "--columns", "lwWohDN sSnei")
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		isValue := i > 0 && len(args[i-1]) == 2 && args[i-1][0] == '-' && strings.Contains("lwWohDN", args[i-1][1:])
 		if len(args[i]) > 1 && args[i][0] == '+' && isDigit(args[i][1]) && !isValue {

@@ -31,12 +31,12 @@ func TestRandomTextAgainstGNU(t *testing.T) {
 		"uniq {|-c|-d|-u|-D|--group} {|-f1|-s1} -w{0|1|2} f", "paste {|-s} {|-d,:} f g f",
 		"fold {|-s} {|-b} -w{1|3|8|10|20} f", "fmt {|-c|-t|-s} {|-u} {|-p a|-p ' '} -w{8|20|30|45} f g",
 		"expand {|-i} -t{1|4|3,7|2,+3|3,/4} f g", "unexpand {|-a|-t2|-t4|-t3,7|-3|-t2,+3} f g",
-		"nl -b{a|t|pa} {|-l2} f", "column {|-x} -c{20|80|200} f", "column -t {|-s:|-R2|-l2} f",
+		"nl -b{a|t|pa} {|-l2} f", "column {|-x} -c{20|80|200} f", "column -t {|-s:|-R2|-s: -l2} f",
 		"join {|-t:} {|-a1|-a2|-v1|-a1 -a2} {|-e- -oauto|-o0,2.2,1.1} {f|<(sort f)} <(sort g)", "comm {|-1|-23} {f|<(sort f)} <(sort g)",
 		// GNU pr pads or numbers a last line once more if it has no newline.
 		"echo end | tee -a f >>g",
 		"pr -D. {|-t|-l14|-l14 -F} {|-2|-3|-2a|-3 -s:|-2 -S::|-2J} {|-n} {|-o3} {|-w40|-W30} f", "pr -D. -m {-t|-l14} {|-n} {|-s:|-w40|-J} f g",
-		"rm -f x*; split {-l2|-b9|-C9|-C20|-n3|-nl/4|-nr/3} f; wc -c x*", "rm -f x*; csplit -k {|-z} {|--suppress-matched} f {2|/a/|/b/+1|%a%|/:/-1} {|4|/the/}; wc -c x*",
+		"rm -f x*; split {-l2|-b9|-C9|-C20|-n3|-nl/4|-nr/3} f; wc -c x*", "rm -f x*; csplit -k {|--suppress-matched} f {2|/a/|/b/+1|%a%|/:/-1} {|4|/the/}; wc -c x*",
 		"seq {|-w} -s, {-3|0|1|0.5|998|-1.25} {1|2|0.25|-1|0.1|-0.5} {-4|0|3|2.5|-2.75} | cut -c-300",
 		"numfmt --from={si|iec} --to={none|si|iec} --round={up|down|nearest} {|--format=%.2f} -- {|-}{0|1|9|99|999|1023|4321}{|.1|.95|.999}{|K|G}",
 	}

@@ -62,13 +62,28 @@ func shuf(c *tool.Call) (err error) {
 		count = int(min(uint64(count), d.size))
 		draw = newShuffle(c, &die, d.size, count)
 	}
-	for i := 0; i < count && out.Err() == nil; i++ {
-		if card := draw(uint64(i)); d.lines != nil {
-			out.Put(d.lines[card])
-		} else {
-			out.Put(strconv.AppendUint(out.Spare(), d.low+card, 10))
+	// Fetching several lines before writing any lets the cache misses overlap.
+	var cards [64]uint64
+	var lines [len(cards)][]byte
+	for done := 0; done < count && out.Err() == nil; {
+		hand := cards[:min(len(cards), count-done)]
+		if die.source != nil {
+			hand = hand[:1] // it may run out
 		}
-		out.PutByte(end)
+		for i := range hand {
+			hand[i] = draw(uint64(done + i))
+		}
+		for i := 0; d.lines != nil && i < len(hand); i++ {
+			lines[i] = d.lines[hand[i]]
+		}
+		for i, card := range hand {
+			if d.lines == nil {
+				lines[i] = strconv.AppendUint(out.Spare(), d.low+card, 10)
+			}
+			out.Put(lines[i])
+			out.PutByte(end)
+		}
+		done += len(hand)
 	}
 	return out.Close()
 }

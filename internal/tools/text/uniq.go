@@ -31,7 +31,7 @@ func rewriteUniq(args []string) []string {
 	args = rewriteNumbers(args, "--skip-fields", "fsw")
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		if _, ok := parseCount(args[i]); ok && args[i][0] == '+' && (i == 0 || !slices.Contains([]string{"-f", "-s", "-w"}, args[i-1])) {
-			args = slices.Concat(args[:i], []string{"-s" + args[i]}, args[i+1:])
+			args[i] = "-s" + args[i]
 		}
 	}
 	return args

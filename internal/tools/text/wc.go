@@ -232,7 +232,7 @@ func (n *counter) add(r rune) {
 			return
 		}
 		n.column += int64(columns)
-		if !unicode.IsSpace(r) && r != wordJoiner {
+		if !separatesWords(r) {
 			n.counts[wordCount] += int64(1 - n.inWord)
 			n.inWord = 1
 			return
@@ -241,8 +241,14 @@ func (n *counter) add(r rune) {
 	n.inWord = 0
 }
 
-// wordJoiner counts as a space that does not break.
-const wordJoiner = 0x2060
+// separatesWords reports whether a printable character is a space, breaking or not.
+func separatesWords(r rune) bool {
+	const firstWideSpace, lastWideSpace, wordJoiner = 0x1680, 0x3000, 0x2060
+	if r < firstWideSpace || r > lastWideSpace {
+		return r == ' ' || r == '\u00A0'
+	}
+	return unicode.IsSpace(r) || r == wordJoiner
+}
 
 func (n *counter) endLine() {
 	n.counts[widestLine], n.column = max(n.counts[widestLine], n.column), 0

@@ -3,6 +3,7 @@
 package recode
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -87,18 +88,27 @@ BIG5 CP950
 
 // findCharset returns the charset of that name, or nil.
 func findCharset(name string) charset {
-	plain := func(name string) string {
-		return strings.ToUpper(strings.ReplaceAll(strings.ReplaceAll(name, "-", ""), "_", ""))
-	}
-	name = plain(name)
 	for line := range strings.Lines(charsetNames) {
 		for alias := range strings.FieldsSeq(line) {
-			if plain(alias) == name {
+			if sameName(alias, name) {
 				return newCharset(strings.Fields(line)[0])
 			}
 		}
 	}
 	return nil
+}
+
+// sameName ignores case, hyphens and underscores.
+func sameName(a, b string) bool {
+	for {
+		if a, b = strings.TrimLeft(a, "-_"), strings.TrimLeft(b, "-_"); a == "" || b == "" {
+			return a == b
+		}
+		if !strings.EqualFold(a[:1], b[:1]) {
+			return false
+		}
+		a, b = a[1:], b[1:]
+	}
 }
 
 func newCharset(name string) charset {
@@ -126,10 +136,11 @@ func newCharset(name string) charset {
 	case "BIG5":
 		return newMultibyte(traditionalchinese.Big5)
 	}
+	// The tables are called "ISO 8859-2", "IBM Code Page 437", "KOI8-R" and the like.
+	ending := strings.TrimPrefix(strings.TrimPrefix(name, "CP"), "ISO-")
 	for _, candidate := range charmap.All {
 		if table, ok := candidate.(*charmap.Charmap); ok {
-			title := strings.NewReplacer("IBM Code Page ", "CP", "Windows Code Page ", "CP", "Windows ", "CP", " ", "-").Replace(table.String())
-			if strings.EqualFold(title, name) {
+			if title := table.String(); strings.EqualFold(title[strings.LastIndexByte(title, ' ')+1:], ending) {
 				return singleByte{table, strings.HasPrefix(name, "ISO")}
 			}
 		}
@@ -213,14 +224,16 @@ type wide struct {
 // noCharacter is what a byte-order mark decodes to.
 const noCharacter = -2
 
-func (w *wide) unitAt(b []byte) (value rune) {
-	for i := range w.unit {
-		if !w.bigEndian {
-			i = w.unit - 1 - i
-		}
-		value = value<<8 | rune(b[i])
+func (w *wide) unitAt(b []byte) rune {
+	switch {
+	case w.unit == 2 && w.bigEndian:
+		return rune(binary.BigEndian.Uint16(b))
+	case w.unit == 2:
+		return rune(binary.LittleEndian.Uint16(b))
+	case w.bigEndian:
+		return rune(binary.BigEndian.Uint32(b))
 	}
-	return value
+	return rune(binary.LittleEndian.Uint32(b))
 }
 
 func (w *wide) decode(b []byte) (rune, int) {
@@ -251,11 +264,24 @@ func (w *wide) decode(b []byte) (rune, int) {
 }
 
 func (w *wide) appendUnit(dst []byte, value rune) []byte {
-	for i := range w.unit {
-		if w.bigEndian {
-			i = w.unit - 1 - i
-		}
-		dst = append(dst, byte(value>>(8*i)))
+	switch {
+	case w.unit == 2 && w.bigEndian:
+		return binary.BigEndian.AppendUint16(dst, uint16(value))
+	case w.unit == 2:
+		return binary.LittleEndian.AppendUint16(dst, uint16(value))
+	case w.bigEndian:
+		return binary.BigEndian.AppendUint32(dst, uint32(value))
+	}
+	return binary.LittleEndian.AppendUint32(dst, uint32(value))
+}
+
+func (w *wide) appendASCII(dst, text []byte) []byte {
+	at := len(dst)
+	if dst = append(dst, make([]byte, w.unit*len(text))...); w.bigEndian {
+		at += w.unit - 1
+	}
+	for i, b := range text {
+		dst[at+i*w.unit] = b
 	}
 	return dst
 }

@@ -125,26 +125,38 @@ func (v *conversion) convert(c *tool.Call, in *tool.Input, emit func([]byte)) er
 // append converts the whole characters in src, and returns their size. It
 // reports false if it stopped at one that it could not convert.
 func (v *conversion) append(dst, src []byte) (_ []byte, size int, ok bool) {
-	sharesASCII := keepsASCII(v.from) && keepsASCII(v.to)
+	_, fromUTF8 := v.from.(utf8Charset)
+	toWide, _ := v.to.(*wide)
+	fromASCII, toASCII := keepsASCII(v.from), keepsASCII(v.to)
 	for size < len(src) {
-		if sharesASCII && src[size] < utf8.RuneSelf {
-			n := scan.ASCIIPrefix(src[size:])
-			dst, size = append(dst, src[size:size+n]...), size+n
+		if fromASCII && src[size] < utf8.RuneSelf && (toASCII || toWide != nil && !toWide.marked) {
+			run := src[size:][:scan.ASCIIPrefix(src[size:])]
+			if size += len(run); toASCII {
+				dst = append(dst, run...)
+			} else {
+				dst = toWide.appendASCII(dst, run)
+			}
 			continue
 		}
-		r, n := v.from.decode(src[size:])
-		if n == 0 {
-			break
+		r, n := utf8.RuneError, 0
+		if fromUTF8 { // the usual source, which is worth sparing a call
+			r, n = utf8.DecodeRune(src[size:])
+		}
+		if r == utf8.RuneError {
+			if r, n = v.from.decode(src[size:]); n == 0 {
+				break
+			}
 		}
 		if ok = r == noCharacter; r >= 0 {
 			if dst, ok = v.to.encode(dst, r); !ok && v.transliterates {
 				dst, ok = v.appendLookalike(dst, r), true
 			}
 		}
-		if !ok && !v.drops {
-			return dst, size, false
+		if !ok {
+			if v.dropped = v.drops; !v.drops {
+				return dst, size, false
+			}
 		}
-		v.dropped = v.dropped || !ok
 		size += n
 	}
 	return dst, size, true

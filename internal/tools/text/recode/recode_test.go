@@ -79,6 +79,11 @@ cat -A f g; stat -c %a f; unix2dos -n f h; cat -A h; ls`,
 		Stdout: "     DOS    UNIX     MAC  BOM       TXTBIN  FILE\n       1       1       0  no_bom    text    f\n" +
 			"       0       1       0  no_bom    text    g\nf\n       1  g\n",
 	},
+	{
+		Name:   "every listed encoding",
+		Script: `for name in UTF-32BE UCS-2 ISO-8859-{2,3,4,5,6,7,8,9,10,13,14,15,16} CP{874,1250,1251,1253,1254,1256,1257,437,850,852,855,858,860,862,863,866,037,1047} KOI8-U GB18030; do echo 'aéñłжЯαשعก§' | iconv -c -t $name; done | cksum`,
+		Stdout: "1003066785 253\n",
+	},
 }
 
 func TestRecode(t *testing.T) { shelltest.Run(t, recodeCases) }

@@ -77,3 +77,18 @@ func IndexControl(data []byte) int {
 	}
 	return i
 }
+
+// PrintablePrefix returns how many bytes at the start of data are printable ASCII.
+func PrintablePrefix(data []byte) int {
+	i := 0
+	for ; i+8 <= len(data); i += 8 {
+		word := binary.LittleEndian.Uint64(data[i:])
+		if found := ((word - ' '*EachByte) | (word + EachByte) | word) & HighBits; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for i < len(data) && data[i]-' ' < 0x5F {
+		i++
+	}
+	return i
+}

@@ -40,7 +40,9 @@ func newJob(c *tool.Call) (*job, error) {
 			}
 			flag = word + "-sort"
 		}
-		global += letterOf(flag)
+		if letter := letterOf(flag); !strings.Contains(global, letter) {
+			global += letter
+		}
 		if err := j.accept(option); err != nil {
 			return nil, err
 		}
@@ -234,24 +236,32 @@ func (k *key) applyLetters() error {
 
 // rewriteKeys turns the obsolete "+1n -2", which counts from zero, into -k.
 func rewriteKeys(args []string) []string {
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
+	if !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "+") }) {
+		return args
+	}
+	var rewritten []string
+	for i := 0; i < len(args); i++ {
+		if args[i] == "--" {
+			return append(rewritten, args[i:]...)
+		}
 		field, offset, letters, ok := parseOldPosition(args[i], '+')
 		if !ok || i > 0 && slices.Contains([]string{"-k", "-o", "-t"}, args[i-1]) {
+			rewritten = append(rewritten, args[i])
 			continue
 		}
-		flag, next := fmt.Sprintf("-k%d.%d%s", field+1, offset+1, letters), i+1
-		if next < len(args) {
-			if field, offset, letters, ok = parseOldPosition(args[next], '-'); ok {
+		flag := fmt.Sprintf("-k%d.%d%s", field+1, offset+1, letters)
+		if i+1 < len(args) {
+			if field, offset, letters, ok = parseOldPosition(args[i+1], '-'); ok {
 				if offset > 0 {
 					field++
 				}
 				flag += fmt.Sprintf(",%d.%d%s", max(field, 1), offset, letters)
-				next++
+				i++
 			}
 		}
-		args = slices.Concat(args[:i], []string{flag}, args[next:])
+		rewritten = append(rewritten, flag)
 	}
-	return args
+	return rewritten
 }
 
 func parseOldPosition(arg string, sign byte) (field, offset int, letters string, ok bool) {

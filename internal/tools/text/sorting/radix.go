@@ -184,6 +184,9 @@ func (w *worker) readPrefixes(t task) (shared int, identical bool) {
 	entries := w.entries[t.low:t.high]
 	var first []byte
 	for i := range entries {
+		if i%touchedAtOnce == 0 && t.readings > 1 {
+			w.touch(entries[i:])
+		}
 		text := w.lines.at(entries[i].line)
 		if !plain {
 			w.Check()
@@ -206,6 +209,23 @@ func (w *worker) readPrefixes(t task) (shared int, identical bool) {
 		}
 	}
 	return shared, identical && (len(first) <= prefixBytes || shared == len(first))
+}
+
+const touchedAtOnce = 32
+
+// touch reads from the next few lines and does nothing else, so that the
+// processor waits for them all at once, not for each in turn.
+//
+//go:noinline
+func (s *sorter) touch(entries []entry) (sum byte) {
+	for _, e := range entries[:min(len(entries), touchedAtOnce)] {
+		if e.line != dropped {
+			line := s.lines.at(e.line)
+			line = line[:len(line)+1]
+			sum += line[0] + line[len(line)-1]
+		}
+	}
+	return sum
 }
 
 func prefixOf(text []byte) uint64 {
@@ -313,8 +333,10 @@ func (w *worker) sortByComparing(entries []entry) {
 
 func (s *sorter) write(out *tool.Writer) {
 	for i, e := range s.entries {
-		if i%minShare == 0 && out.Err() != nil {
-			return
+		if i%touchedAtOnce == 0 {
+			if s.touch(s.entries[i:]); out.Err() != nil {
+				return
+			}
 		}
 		if e.line != dropped {
 			line := s.lines.at(e.line)
