@@ -32,14 +32,19 @@ var (
 	ErrTerminator = errors.New("the line terminator is not allowed in a regex")
 )
 
-// Regexp is a compiled pattern.
-type Regexp struct {
-	memory memory
-	// Without a program, the pattern is this literal.
-	literal  finder
+// compiled is one of three: a program, a set of lines, or else a literal.
+type compiled struct {
 	tree     *tree
 	program  *program
 	anchored bool // to the start of the text
+	lines    *lineSet
+	literal  finder
+}
+
+// Regexp is a compiled pattern.
+type Regexp struct {
+	memory memory
+	compiled
 
 	// The rest is built as searches need it.
 	searched          int // bytes, counted only until everything is built
@@ -63,6 +68,9 @@ func CompileAny(a *budget.Account, patterns []string, o Options) (*Regexp, error
 	if len(patterns) == 1 && !o.SmartCase && isPlain(patterns[0], &o) && findable(patterns[0], o.IgnoreCase, &o) {
 		re.memory.charge(len(patterns[0]))
 		re.literal = newFinder(&re.memory, strings.Clone(patterns[0]), o.IgnoreCase)
+		return re, nil
+	}
+	if re.lines = newLineSet(&re.memory, patterns, &o); re.lines != nil {
 		return re, nil
 	}
 	if err := re.compile(patterns, o); err != nil {
@@ -98,7 +106,7 @@ func findable(text string, fold bool, o *Options) bool {
 
 // reset forgets what searches have built.
 func (re *Regexp) reset() {
-	*re = Regexp{memory: re.memory, literal: re.literal, tree: re.tree, program: re.program, anchored: re.anchored}
+	*re = Regexp{memory: re.memory, compiled: re.compiled}
 	re.literal.memory = &re.memory
 	re.backtracker = backtracker{tree: re.tree, program: re.program, memory: &re.memory}
 }
@@ -180,7 +188,7 @@ func (re *Regexp) Size() int { return re.memory.held }
 
 // Clone returns a Regexp for another goroutine, on the same account.
 func (re *Regexp) Clone() *Regexp {
-	clone := &Regexp{memory: memory{account: re.memory.account}, literal: re.literal, tree: re.tree, program: re.program, anchored: re.anchored}
+	clone := &Regexp{memory: memory{account: re.memory.account}, compiled: re.compiled}
 	clone.memory.charge(int(unsafe.Sizeof(*re)))
 	clone.reset()
 	return clone

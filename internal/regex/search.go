@@ -22,6 +22,9 @@ func (re *Regexp) search(b []byte, from int, n need) (start, end int) {
 	if from > len(b) || re.anchored && from > 0 {
 		return -1, -1
 	}
+	if re.lines != nil {
+		return re.lines.find(&re.memory, b, from)
+	}
 	if re.program == nil {
 		if start = re.literal.next(b, from); start < 0 {
 			return -1, -1

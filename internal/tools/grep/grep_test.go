@@ -56,6 +56,7 @@ var grepCases = []shelltest.Case{
 	{Name: "leading brace", Script: `echo 'a{b}' | grep -oE '{b}'`, Stdout: "b}\n"},
 	{Name: "count a match that ends the input", Script: `printf ab | grep -c b`, Stdout: "1\n"},
 	{Name: "discarded output", Script: `set -o pipefail; printf 'a\0' | grep a >/dev/null && seq 99999 | grep 1 >/dev/null && echo ok`, Stdout: "ok\n"},
+	{Name: "comparing two lists", Script: `{ seq 100; echo; } >p; printf '100\n1000\n\n7 \n7' | grep -nxFf p; echo 12 | grep -oxf p`, Stdout: "1:100\n3:\n5:7\n12\n"},
 	{Name: "bare class", Script: "echo a | grep '[:alpha:]'",
 		Stderr: "grep: character class syntax is [[:space:]], not [:space:]\n", Status: 2},
 	{Name: "perl", Script: `echo 'k=12, j=3' | grep -oP '\w=\K\d+(?=,)'`,
