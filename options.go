@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/whelk-sh/whelk/internal/budget"
+	"github.com/whelk-sh/whelk/internal/network"
 	"github.com/whelk-sh/whelk/internal/policy"
 	"github.com/whelk-sh/whelk/internal/proc"
 	"github.com/whelk-sh/whelk/internal/tool"
@@ -32,6 +33,7 @@ type config struct {
 
 	rules       *policy.Rules // nil if there are none
 	policy      *policy.Policy
+	network     network.Host
 	audit       func(Event)
 	commandHook func(*proc.Process, []string) ([]string, error)
 	scriptHook  func(context.Context, string) (string, error)

@@ -77,7 +77,7 @@ func (c *config) sandbox(files *vfs.FS) *Sandbox {
 	s.system.Identity, s.system.Tick = c.identity, c.tick
 	s.system.FS, s.system.Loader = files.As(c.identity.UID, c.identity.GID), &s.runtime
 	s.system.Policy, s.system.Audit, s.system.Hook = c.policy, c.audit, c.commandHook
-	s.system.Budget.Limits = c.limits
+	s.system.Budget.Limits, s.system.Network = c.limits, &c.network
 	s.runtime.Tools, s.runtime.Home = c, homeDir
 	return s
 }

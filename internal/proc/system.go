@@ -43,6 +43,8 @@ type System struct {
 	FS     *vfs.FS
 	Budget budget.Budget
 	Loader Loader
+	// Network is a *network.Host, untyped so that this package links no sockets.
+	Network any
 	// Tick, if not zero, is what the clocks that scripts see are rounded to.
 	Tick time.Duration
 
