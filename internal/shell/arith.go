@@ -197,7 +197,7 @@ func (sh *Shell) evalText(text string) int64 {
 	if n, ok := parseDecimal(text); ok || text == "" {
 		return n
 	}
-	if sh.arithmeticDepth++; sh.arithmeticDepth >= maxDepth {
+	if sh.arithmeticDepth++; sh.arithmeticDepth > maxDepth-2 {
 		sh.arithmeticError(text, "expression recursion level exceeded", 0)
 	}
 	sh.p.Check()

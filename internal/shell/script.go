@@ -36,21 +36,16 @@ type text struct {
 // interpret reads and runs commands one at a time, and reports false after a syntax error.
 func (sh *Shell) interpret(t text) bool {
 	parser := syntax.NewParser(&sh.p.Account, t.source, t.line)
-	continued := new(bool)
-	if t.more != nil {
-		parser.More = func() (string, bool) {
-			defer func() { *continued = true }()
-			return t.more(*continued)
-		}
+	if more := t.more; more != nil {
+		parser.More = func() (string, bool) { return more(parser.Started()) }
 	}
-	parser.Warn = func(line int, message string) { sh.stderr(sh.where("", line) + message + "\n") }
+	parser.Warn = func(line int, message string) { sh.stderr(sh.where("", line) + "warning: " + message + "\n") }
 	ranSome := false
 	for sh.flow == flowOn {
 		parser.Extglob, parser.Posix, parser.Alias = sh.opts[optExtGlob], sh.opts[optPosix], nil
 		if sh.opts[optExpandAliases] && len(sh.aliases.value) > 0 {
 			parser.Alias = sh.alias
 		}
-		*continued = false
 		list, err := parser.Next()
 		size := parser.Charged()
 		sh.p.Release(size)
@@ -62,6 +57,11 @@ func (sh *Shell) interpret(t text) bool {
 		}
 		if syntaxErr, ok := errors.AsType[*syntax.Error](err); ok {
 			sh.syntaxError(t.label, syntaxErr, t.columns)
+			if syntaxErr.InArray && !sh.opts[optNoExec] { // bash drops just this line
+				sh.setStatus(1)
+				ranSome = true
+				continue
+			}
 			sh.setStatus(2)
 			return false
 		}
