@@ -3,6 +3,7 @@ package whelk
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -82,7 +83,10 @@ func WithMount(hostDir, at string, options vfs.MountOptions) Option {
 	return place(at, func(files *vfs.FS, path string, c *config) error {
 		mounted := options
 		mounted.NoSymlinks = mounted.NoSymlinks || c.tick > 0
-		return files.MountHost(path, hostDir, mounted)
+		if err := files.MountHost(path, hostDir, mounted); err != nil {
+			return fmt.Errorf("%s: %w", hostDir, err)
+		}
+		return nil
 	})
 }
 
