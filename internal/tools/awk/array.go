@@ -92,7 +92,7 @@ type array struct {
 	dropped int // elements cut from the front of run, whose memory it still holds
 
 	entries []entry // deleted ones stay until the next rehash
-	buckets []int32 // 1 + the index of a chain's first entry
+	slots   []slot  // a hash table with linear probing
 
 	size  int
 	depth int
@@ -106,11 +106,16 @@ type entry struct {
 	key   key
 	value value
 	hash  uint32
-	next  int32
+}
+
+type slot struct {
+	hash  uint32
+	entry int32 // from 1
 }
 
 const (
 	arraySize = int(unsafe.Sizeof(array{}))
+	slotSize  = int(unsafe.Sizeof(slot{}))
 	entrySize = int(unsafe.Sizeof(entry{}))
 )
 
@@ -128,17 +133,19 @@ func (m *machine) hash(k key) uint32 {
 	return uint32(high ^ low>>32)
 }
 
-// link returns the link that leads to the key's entry, or the 0 that ends its chain.
-func (a *array) link(k key, hash uint32) *int32 {
-	link := &a.buckets[hash&uint32(len(a.buckets)-1)]
-	for *link != 0 {
-		e := &a.entries[*link-1]
-		if e.hash == hash && e.key.n == k.n && e.key.text == k.text {
-			break
+// slot returns the key's place in the table, or the empty one where it belongs.
+func (a *array) slot(k key, hash uint32) *slot {
+	for i, mask := hash, uint32(len(a.slots)-1); ; i++ {
+		s := &a.slots[i&mask]
+		if s.entry == 0 {
+			return s
 		}
-		link = &e.next
+		if s.hash == hash {
+			if e := &a.entries[s.entry-1]; e.key.n == k.n && e.key.text == k.text {
+				return s
+			}
+		}
 	}
-	return link
 }
 
 // find returns an element, or nil. The pointer holds until the array changes.
@@ -148,7 +155,7 @@ func (m *machine) find(a *array, k key) *value {
 			return v
 		}
 	} else if len(a.entries) > 0 {
-		if i := *a.link(k, m.hash(k)); i != 0 {
+		if i := a.slot(k, m.hash(k)).entry; i != 0 && a.entries[i-1].value.kind() != kindDeleted {
 			return &a.entries[i-1].value
 		}
 	}
@@ -193,10 +200,8 @@ func (m *machine) insert(a *array, k key) *value {
 }
 
 func (a *array) add(e entry) *value {
-	head := &a.buckets[e.hash&uint32(len(a.buckets)-1)]
-	e.next = *head
+	*a.slot(e.key, e.hash) = slot{e.hash, int32(len(a.entries) + 1)}
 	a.entries = append(a.entries, e)
-	*head = int32(len(a.entries))
 	return &a.entries[len(a.entries)-1].value
 }
 
@@ -212,13 +217,13 @@ func (m *machine) rehash(a *array) {
 	if live > 1<<16 {
 		capacity = live + live/2
 	}
-	if capacity > math.MaxInt32/2 {
+	if capacity > math.MaxInt32/4 {
 		m.c.Exceed(budget.Memory)
 	}
-	buckets := 1 << bits.Len(uint(capacity-1))
-	m.heap.Alloc(capacity*entrySize + 4*buckets)
+	slots := 1 << bits.Len(uint(capacity+capacity/4))
+	m.heap.Alloc(capacity*entrySize + slotSize*slots)
 	old := a.entries
-	a.entries, a.buckets = make([]entry, 0, capacity), make([]int32, buckets)
+	a.entries, a.slots = make([]entry, 0, capacity), make([]slot, slots)
 	for i := range old {
 		if old[i].value.kind() != kindDeleted {
 			a.add(old[i])
@@ -237,8 +242,6 @@ func (m *machine) remove(a *array, k key) {
 	}
 	*v = ofKind(kindDeleted)
 	if uint64(k.n-a.first) >= uint64(len(a.run)) {
-		link := a.link(k, m.hash(k))
-		*link = a.entries[*link-1].next
 		return
 	}
 	for len(a.run) > 0 && a.run[0].kind() == kindDeleted {
@@ -269,10 +272,10 @@ func (a *array) clear() {
 		a.run, a.dropped = nil, 0
 	}
 	if cap(a.entries) > small {
-		a.entries, a.buckets = nil, nil
+		a.entries, a.slots = nil, nil
 	} else if len(a.entries) > 0 {
 		clear(a.entries)
-		clear(a.buckets)
+		clear(a.slots)
 	}
 	a.entries, a.size = a.entries[:0], 0
 }

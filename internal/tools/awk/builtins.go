@@ -216,7 +216,7 @@ func builtinIndex(m *machine, args []value) value {
 	if m.ignoreCase {
 		s, part = m.lower(s), m.lower(part)
 	}
-	if i := strings.Index(s, part); i >= 0 && s != "" {
+	if i := strings.Index(s, part); i >= 0 {
 		return integer(m.length(s[:i]) + 1)
 	}
 	return number(0)

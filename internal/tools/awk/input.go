@@ -82,7 +82,7 @@ func (m *machine) assignArgument(argument string) bool {
 func (m *machine) openInput(name string) (*reader, error) {
 	if name == "-" || name == "/dev/stdin" {
 		if m.stdin == nil {
-			m.stdin = m.newReader(m.c.Stdin())
+			m.stdin = &reader{in: m.c.Stdin()}
 		}
 		return m.stdin, nil
 	}
@@ -95,7 +95,7 @@ func (m *machine) openInput(name string) (*reader, error) {
 		in.Close()
 		return nil, vfs.EISDIR
 	}
-	return m.newReader(in), nil
+	return &reader{in: in}, nil
 }
 
 func (m *machine) openFile(name string) bool {

@@ -40,7 +40,7 @@ type machine struct {
 	inFileHook             bool
 	streams                map[streamID]*stream
 	openFiles              []*stream
-	serial                 int
+	openInputs, serial     int
 	ignoringSIGPIPE        bool
 
 	buffer, digits []byte // for text that is being built, with no user code in between

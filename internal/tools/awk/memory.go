@@ -214,7 +214,9 @@ func (s *census) count(v *value) {
 	id := stringID{v.data, size}
 	if size > maxCarved {
 		if data, seen := s.large[id]; seen {
-			v.data, v.meta = data, v.meta|flagOwned
+			if v.meta&flagOwned == 0 {
+				v.data, v.meta = data, v.meta|flagOwned
+			}
 			return
 		}
 	}
@@ -235,7 +237,7 @@ func (s *census) countArray(a *array) {
 	}
 	a.epoch = s.m.epoch
 	s.m.c.Check()
-	s.total += arraySize + (a.dropped+cap(a.run))*valueSize + cap(a.entries)*entrySize + 4*len(a.buckets)
+	s.total += arraySize + (a.dropped+cap(a.run))*valueSize + cap(a.entries)*entrySize + len(a.slots)*slotSize
 	s.countAll(a.run)
 	for i := range a.entries {
 		s.total += len(a.entries[i].key.text)

@@ -48,8 +48,11 @@ func parseNumber(s string) (n float64, end int) {
 		return parseNonFinite(s, start, sign)
 	}
 	exponent := exponentLength(s[end:])
-	if digits <= 15 && exponent == 0 { // both operands are exact, so the quotient is rounded once
-		return sign * float64(mantissa) / scale, end
+	if digits <= 15 && exponent == 0 {
+		if n = sign * float64(mantissa); scale > 1 {
+			n /= scale // both are exact, so the quotient is rounded once
+		}
+		return n, end
 	}
 	n, _ = strconv.ParseFloat(s[start:end+exponent], 64) // out of range gives infinity, as in C
 	return n, end + exponent

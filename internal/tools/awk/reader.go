@@ -3,28 +3,24 @@ package awk
 import (
 	"strings"
 
+	"github.com/whelk-sh/whelk/internal/budget"
 	"github.com/whelk-sh/whelk/internal/tool"
 )
 
-// reader cuts a file into records. It copies each block into a string once,
-// and records and fields are views of that.
+// reader cuts a file into records. It never writes a byte of a block twice, so
+// records and fields are views of the blocks.
 type reader struct {
 	in      *tool.Input
-	block   value
+	block   []byte
 	pending string // the end of block that is not yet a record
 	ended   bool
-}
-
-func (m *machine) newReader(in *tool.Input) *reader {
-	in.Detached = !m.stdout.File().IsTerminal() // as with stdio, only a terminal sees output before a wait
-	return &reader{in: in}
 }
 
 func (r *reader) size() int {
 	if r == nil {
 		return 0
 	}
-	return len(r.block.raw())
+	return cap(r.block)
 }
 
 // fill adds to the pending text, and reports whether there was more.
@@ -32,28 +28,26 @@ func (m *machine) fill(r *reader) bool {
 	if r.ended {
 		return false
 	}
-	chunk := r.in.Chunk()
+	if len(r.block) == cap(r.block) {
+		m.nextBlock(r)
+	}
+	n, err := r.in.Read(r.block[len(r.block):min(cap(r.block), len(r.block)+16*tool.BlockSize)])
 	m.c.Check()
-	if r.ended = len(chunk) == 0; r.ended {
-		return false
-	}
-	switch size := len(r.pending) + len(chunk); {
-	case r.pending == "":
-		m.heap.Alloc(size)
-		r.block = text(string(chunk))
-	case len(r.pending) < tool.BlockSize:
-		m.heap.Alloc(size)
-		r.block = text(r.pending + tool.String(chunk))
-	default:
-		if len(r.pending) < r.size() {
-			r.block = text(r.pending)
-		}
-		var space []byte
-		r.block, space = m.extend(r.block, size)
-		copy(space, chunk)
-	}
-	r.pending = r.block.raw()
-	return true
+	start := len(r.block) - len(r.pending)
+	r.block = r.block[:len(r.block)+n]
+	r.pending = tool.String(r.block[start:])
+	r.ended = err != nil
+	return n > 0
+}
+
+// nextBlock moves the pending text, and a byte of context, to a new block.
+// Blocks start small, since most inputs are.
+func (m *machine) nextBlock(r *reader) {
+	m.c.Within(budget.StringSize, len(r.pending))
+	kept := r.block[max(len(r.block)-len(r.pending)-1, 0):]
+	size := max(min(max(8*cap(r.block), 512), tool.BlockSize), len(kept)+len(kept)/2)
+	m.heap.Alloc(size)
+	r.block = append(make([]byte, 0, size), kept...)
 }
 
 // read returns the next record and sets RT.
@@ -129,16 +123,17 @@ func (m *machine) findSeparator(r *reader) (start, end int) {
 	const margin = 64
 	re := m.regex(m.recordSeparator)
 	for {
-		// What is already read stays as context, so that ^ matches only at the start of the file.
-		from := min(r.size()-len(r.pending), 1)
-		start, end = m.findNonEmpty(re, r.block.raw()[r.size()-len(r.pending)-from:], from)
+		// A byte of context keeps ^ from matching except at the start of the file.
+		read := len(r.block) - len(r.pending)
+		from := min(read, 1)
+		start, end = m.findNonEmpty(re, tool.String(r.block[read-from:]), from)
 		start, end = start-from, end-from
 		rest := len(r.pending) - end
-		if r.ended || start >= 0 && (rest > margin || rest > 0 && r.size() < tool.BlockSize/2) {
+		if r.ended || start >= 0 && (rest > margin || rest > 0 && len(r.block) < cap(r.block)) {
 			return start, end
 		}
 		// Doubling keeps the repeated searches of one long record linear.
-		for goal := 2 * len(r.pending); m.fill(r) && len(r.pending) < goal && goal > tool.BlockSize; {
+		for goal := 2 * len(r.pending); m.fill(r) && len(r.pending) < goal && goal > 4096; {
 		}
 	}
 }

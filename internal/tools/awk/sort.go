@@ -7,16 +7,14 @@ import (
 	"strings"
 )
 
-// sortItem is an element with what its comparisons need worked out.
+// sortItem is an element with what its comparisons need first.
 type sortItem struct {
-	index  int // in the lists of keys and values
-	class  int
+	index  int32 // in the lists of keys and values
+	class  int32
 	number float64
-	text   string
-	key    string
 }
 
-const sortItemSize = 56
+const sortItemSize = 16
 
 // The classes of values, in ascending order.
 const (
@@ -45,23 +43,23 @@ func (m *machine) sorted(a *array, how string) (keys, values []value, order []so
 	defer m.c.Release(len(keys) * sortItemSize)
 	order = make([]sortItem, len(keys))
 	for i := range order {
-		order[i] = sortItem{index: i, key: keys[i].raw()}
+		order[i] = sortItem{index: int32(i)}
 	}
 	compare := m.comparison(how, keys, values, order)
 	slices.SortFunc(order, func(a, b sortItem) int {
 		m.c.Check()
-		if order := compare(&a, &b); order != 0 {
+		if order := compare(a, b); order != 0 {
 			return order
 		}
-		return a.index - b.index
+		return int(a.index - b.index)
 	})
 	return keys, values, order
 }
 
 // comparison fills in the items and returns how to compare them.
-func (m *machine) comparison(how string, keys, values []value, items []sortItem) func(a, b *sortItem) int {
+func (m *machine) comparison(how string, keys, values []value, items []sortItem) func(a, b sortItem) int {
 	if how == "@unsorted" {
-		return func(_, _ *sortItem) int { return 0 }
+		return func(_, _ sortItem) int { return 0 }
 	}
 	by, direction := strings.TrimSuffix(how, "_asc"), 1
 	if by == how {
@@ -73,57 +71,67 @@ func (m *machine) comparison(how string, keys, values []value, items []sortItem)
 	if strings.HasPrefix(by, "@ind") {
 		values = keys
 	}
+	textList := m.newArray(0)
+	m.push(arrayValue(textList))
+	texts := m.resetToList(textList, len(items))
 	for i := range items {
-		m.describe(&items[i], values[i], by[len("@ind_"):])
+		texts[i] = text(m.describe(&items[i], values[i], by[len("@ind_"):]))
 	}
-	return func(a, b *sortItem) int {
-		order := cmp.Or(a.class-b.class, compareNumbers(a.number, b.number))
+	return func(a, b sortItem) int {
+		order := int(a.class - b.class)
 		if order == 0 {
-			order = strings.Compare(a.text, b.text)
+			order = compareNumbers(a.number, b.number)
 		}
 		if order == 0 {
-			order = strings.Compare(a.key, b.key)
+			order = strings.Compare(texts[a.index].raw(), texts[b.index].raw())
+		}
+		if order == 0 {
+			order = strings.Compare(keys[a.index].raw(), keys[b.index].raw())
 		}
 		return direction * order
 	}
 }
 
-func (m *machine) describe(item *sortItem, v value, as string) {
+// describe fills in an item, and returns the text that settles a tie.
+func (m *machine) describe(item *sortItem, v value, as string) string {
 	if v.isArray() {
 		item.class = classArray
-		return
+		return ""
 	}
 	n, isNumber := v.numeric()
 	switch {
 	case as == "type" && isNumber:
 		item.number = n
-		return
+		return ""
 	case as == "num":
 		item.number = v.number()
-	default:
-		item.class = classString
+		return m.string(v)
 	}
-	if item.text = m.string(v); m.ignoreCase && as != "num" {
-		item.text = m.lower(item.text)
+	if item.class = classString; m.ignoreCase {
+		return m.lower(m.string(v))
 	}
+	return m.string(v)
 }
 
 // compareNumbers puts NaN last.
 func compareNumbers(a, b float64) int {
-	if math.IsNaN(a) || math.IsNaN(b) {
-		return cmp.Compare(b, a)
+	switch {
+	case a < b:
+		return -1
+	case a > b:
+		return 1
 	}
-	return cmp.Compare(a, b)
+	return int(truth(math.IsNaN(a)) - truth(math.IsNaN(b)))
 }
 
-func (m *machine) userComparison(name string, keys, values []value) func(a, b *sortItem) int {
+func (m *machine) userComparison(name string, keys, values []value) func(a, b sortItem) int {
 	f := m.functionsByName[name]
 	if f == nil {
 		m.fatal("sort comparison function `%s' is not defined", name)
 	}
-	return func(a, b *sortItem) int {
+	return func(a, b sortItem) int {
 		base := len(m.stack)
-		for _, i := range [...]int{a.index, b.index} {
+		for _, i := range [...]int32{a.index, b.index} {
 			m.push(keys[i])
 			m.push(values[i])
 		}

@@ -167,6 +167,7 @@ func (m *machine) source(operator, name string) *stream {
 	if id.kind != fromFile {
 		return m.startCommand(id)
 	}
+	m.c.Within(budget.Descriptors, m.openInputs+1)
 	r, err := m.openInput(name)
 	if err != nil {
 		m.setErrno(err)
@@ -174,6 +175,7 @@ func (m *machine) source(operator, name string) *stream {
 	}
 	s := m.addStream(id)
 	s.reader = r
+	m.openInputs++
 	return s
 }
 
@@ -238,7 +240,7 @@ func (m *machine) startCommand(id streamID) *stream {
 	if id.kind != toCommand {
 		r, w := m.c.Pipe()
 		s.child.SetFD(1, w)
-		s.reader = m.newReader(m.c.NewInput(r))
+		s.reader = &reader{in: m.c.NewInput(r)}
 	}
 	s.child.Start(shell(s.child, s.name))
 	return s
@@ -283,6 +285,9 @@ func (m *machine) closeStream(s *stream) int {
 	}
 	if s.reader != nil {
 		s.reader.in.Close()
+	}
+	if s.kind == fromFile {
+		m.openInputs--
 	}
 	if s.child == nil {
 		return 0

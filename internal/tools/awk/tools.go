@@ -16,7 +16,8 @@ const (
 	usage       = "[OPTION]... {PROGRAM | -f FILE} [FILE | NAME=VALUE]..."
 	summary     = "Run a program of patterns and actions over the records of files."
 	differs     = "Has --csv from gawk 5.3. Lacks -M, --lint, the debugger and profiler, @load, @namespace, " +
-		"SYMTAB, FUNCTAB, the gettext functions and /inet files. --posix and --traditional only free the names of gawk's additions."
+		"SYMTAB, FUNCTAB, the gettext functions and /inet files. The order of for-in may differ once elements were deleted and others added. " +
+		"--posix and --traditional only free the names of gawk's additions."
 	flags = `-F, --field-separator=FS  split fields at FS
 -v, --assign=NAME=VALUE  set a variable before the program starts
 -f, --file=FILE  read the program from FILE
