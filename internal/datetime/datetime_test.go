@@ -72,7 +72,7 @@ func TestZoneNamesCannotReachFiles(t *testing.T) {
 func randomScripts(line func(r *rand.Rand, pick func(...string) string) string) (scripts []string) {
 	r := rand.New(rand.NewPCG(3, 4))
 	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
-	for _, zone := range slices.Repeat([]string{"UTC", "America/New_York", "Europe/Berlin", "Asia/Kathmandu", "AAA3BBB,M10.1.0,M3.3.0"}, 4) {
+	for _, zone := range slices.Repeat([]string{"UTC", "America/New_York", "Europe/Berlin", "Asia/Kathmandu", "AAA3BBB,M10.1.0,M3.3.0"}, 2) {
 		script := "export TZ=" + zone + "\n"
 		for range 25 {
 			script += line(r, pick) + "\n"

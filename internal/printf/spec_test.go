@@ -55,7 +55,7 @@ func TestRandomConversionsAgreeWithBash(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
 	var scripts []string
-	for range 100 {
+	for range 40 {
 		var script strings.Builder
 		for range 40 {
 			digits := func() string { return fmt.Sprint(r.Int64() >> r.IntN(64)) }

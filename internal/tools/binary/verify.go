@@ -57,7 +57,7 @@ func (v *verifier) checkLine(line string, list *tool.Input) bool {
 	}
 	line, escaped := strings.CutPrefix(strings.TrimLeft(line, " \t"), `\`)
 	a, want, name := v.parse(strings.Clone(line))
-	if a.size == 0 || len(want) != 2*a.size || strings.Trim(want, lowerHex+upperHex) != "" || name == "" || name == "-" && list == v.Stdin() {
+	if a.size == 0 || len(want) != 2*a.size || strings.Trim(strings.ToLower(want), lowerHex) != "" || name == "" || name == "-" && list == v.Stdin() {
 		return false
 	}
 	if escaped {

@@ -53,7 +53,9 @@ func rewriteBSD(args []string) (flags []string) {
 		}
 		flags, isValue = append(flags, arg), !isValue && takesValue(arg)
 	}
-	ownColumns := func(flag string) bool { return takesValue(flag) && strings.HasSuffix(flag, "o") || strings.HasPrefix(flag, "-o") }
+	ownColumns := func(flag string) bool {
+		return takesValue(flag) && strings.HasSuffix(flag, "o") || strings.HasPrefix(flag, "-o")
+	}
 	if columns != "" && !slices.ContainsFunc(flags, ownColumns) {
 		flags = append(flags, "-o", columns)
 	}
