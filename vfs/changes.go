@@ -2,6 +2,7 @@ package vfs
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"path"
 	"slices"
@@ -25,13 +26,16 @@ const (
 // below root, sorted by absolute path. A directory that came or went is listed
 // with all that it holds. A file is modified if its type, permissions or content
 // differ; times do not count. Only what was changed is looked at.
+//
+// So that thousands of very long paths cannot exhaust the caller, the content of
+// added directories is left out once their paths outweigh [FS.Usage] by 16 MiB.
 func (f *FS) Changes(root string) []Change {
 	f.mu.RLock()
 	defer f.mu.RUnlock()
-	c := comparison{tree: f.tree, root: path.Clean(root)}
+	c := comparison{tree: f.tree, root: path.Clean(root), room: f.usage + 16<<20}
 	for _, c.mount = range f.mounts {
 		if top := f.nodes.get(c.mount.root); c.mount.Mode == CopyOnWrite && (top.entries != nil || top.mode != c.mount.rootMode) {
-			c.compare(".", top)
+			c.compare(".", true, top)
 		}
 	}
 	slices.SortFunc(c.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
@@ -43,23 +47,29 @@ type comparison struct {
 	mount   *mount
 	root    string
 	changes []Change
+	room    int64 // for the paths of added files
 }
 
 // compare compares a path of the source with n, which is there now, or nil.
-func (c *comparison) compare(origin string, n *node) {
+func (c *comparison) compare(origin string, mayExist bool, n *node) {
 	m := c.mount
 	virtual := m.virtualPath(origin)
 	if n != nil && n.mount != m || len(virtual) > maxPath || !within(virtual, c.root) && !within(c.root, virtual) {
 		return
 	}
-	was, err := m.source.lstat(origin)
+	was, err := attributes{}, error(ENOENT)
+	if mayExist {
+		was, err = m.source.lstat(origin)
+	}
 	kind := ""
 	switch {
 	case n == nil && err == nil:
 		kind = Deleted
 	case n == nil:
 	case err != nil && !n.pinned:
-		kind = Added
+		if kind = Added; n.stored() {
+			c.room -= int64(len(virtual))
+		}
 	case err == nil && c.differs(origin, was, n):
 		kind = Modified
 	}
@@ -89,11 +99,14 @@ func (c *comparison) compareBelow(origin string, wasDir bool, n *node) {
 		slices.Sort(names)
 	}
 	for _, name := range slices.Compact(names) {
+		if !wasDir && c.room < 0 {
+			return
+		}
 		var child *node
 		if isDir {
 			child, _ = c.tree.child(n, name)
 		}
-		c.compare(joinOrigin(origin, name), child)
+		c.compare(joinOrigin(origin, name), wasDir, child)
 	}
 }
 
@@ -129,7 +142,7 @@ func (c *comparison) sameBytes(old *node, now *content) bool {
 			return false
 		}
 		if err != nil {
-			return err == io.EOF
+			return errors.Is(err, io.EOF)
 		}
 	}
 }

@@ -110,6 +110,16 @@ func TestChanges(t *testing.T) {
 	equal(t, fmt.Sprint(f.Changes("/m/new/b/")), "[{/m/new/b added} {/m/new/b/c added}]")
 }
 
+func TestChangesOfVeryLongPathsAreBounded(t *testing.T) {
+	f, deep := mounted(t, hostTree(t, "z"), vfs.MountOptions{}), "/m"+strings.Repeat("/"+strings.Repeat("d", 250), 16)
+	check(t, errors.Join(f.MkdirAll(deep, 0o755), f.Unlink("/m/z")))
+	for i := range 8000 {
+		check(t, f.WriteFile(fmt.Sprint(deep, "/", i), nil, 0o644))
+	}
+	changes := f.Changes("/")
+	equal(t, []any{len(changes) < 6000, changes[len(changes)-1]}, []any{true, vfs.Change{Path: "/m/z", Kind: vfs.Deleted}})
+}
+
 func TestNestedMounts(t *testing.T) {
 	for _, mode := range []vfs.MountMode{vfs.CopyOnWrite, vfs.WriteThrough} {
 		outer := hostTree(t, "dir/file")

@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"math"
@@ -125,7 +126,9 @@ func (f *FS) openExisting(file *File, n *node) (_ *node, err error) {
 		if err := n.mount.guardChange(n); err != nil {
 			return nil, err
 		}
-		file.source, err = f.openSource(n, file.flag&^(Create|Exclusive), 0)
+		if file.source, err = f.openSource(n, file.flag&^(Create|Exclusive), 0); err == nil {
+			n.mount.claim(n.origin) // a certificate stays readable whatever is written to it
+		}
 		return n, err
 	default:
 		if n, err = f.own(n); err == nil && file.flag&Truncate != 0 {
@@ -163,7 +166,7 @@ func (f *FS) ReadFile(path string) ([]byte, error) {
 	for {
 		data = slices.Grow(data, 1)
 		n, err := file.Read(data[len(data):cap(data)])
-		if data = data[:len(data)+n]; err == io.EOF {
+		if data = data[:len(data)+n]; errors.Is(err, io.EOF) {
 			return data, nil
 		}
 		if err != nil {

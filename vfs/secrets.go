@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -24,19 +25,49 @@ func (t *tree) guardSecret(n *node) error {
 }
 
 func (m *mount) isSecret(origin string, ino uint64) bool {
-	return m.secretPath(origin) && !m.made.ownsSecret(origin, ino)
+	if !m.secretPath(origin) || m.made.ownsSecret(origin, ino) {
+		return false
+	}
+	_, byGlob := m.globVerdict(fold(origin))
+	return byGlob || fold(path.Ext(origin)) != ".pem" || !m.holdsOnlyCertificates(origin)
 }
 
+// secretPath reports whether a file at that path may be a secret.
 func (m *mount) secretPath(origin string) bool {
-	s, origin := &m.secrets, fold(origin)
-	if len(s.reveal)+len(s.hide) > 0 {
-		inMount, inRoot := strings.Split(origin, "/"), strings.Split(fold(m.virtualPath(origin))[1:], "/")
-		if reveal, hide := bestMatch(s.reveal, inMount, inRoot), bestMatch(s.hide, inMount, inRoot); reveal+hide > 0 {
-			return hide > reveal
-		}
+	origin = fold(origin)
+	if secret, ok := m.globVerdict(origin); ok {
+		return secret
 	}
 	dir, name, _ := cutLast(origin)
-	return secretName(name) || secretInDir(s.hostDir+"/"+dir+"/", name)
+	return secretName(name) || secretInDir(m.secrets.hostDir+"/"+dir+"/", name)
+}
+
+func (m *mount) globVerdict(folded string) (secret, matched bool) {
+	s := &m.secrets
+	if len(s.reveal)+len(s.hide) == 0 {
+		return false, false
+	}
+	inMount, inRoot := strings.Split(folded, "/"), strings.Split(fold(m.virtualPath(folded))[1:], "/")
+	reveal, hide := bestMatch(s.reveal, inMount, inRoot), bestMatch(s.hide, inMount, inRoot)
+	return hide > reveal, reveal+hide > 0
+}
+
+// holdsOnlyCertificates tells a certificate from a private key, which share a suffix.
+func (m *mount) holdsOnlyCertificates(origin string) bool {
+	file, err := m.source.open(origin, ReadOnly, 0)
+	if err != nil {
+		return false
+	}
+	defer file.close() //nolint:errcheck // only read
+	a, err := file.stat()
+	if err != nil || a.size > 1<<20 {
+		return false
+	}
+	data := make([]byte, a.size+1)
+	n, err := file.read(data, 0)
+	count := func(label string) int { return bytes.Count(data, []byte("-----BEGIN "+label)) }
+	public := count("CERTIFICATE") + count("PUBLIC KEY") + count("X509 CRL")
+	return err == nil && int64(n) == a.size && public > 0 && public == count("") && !bytes.Contains(data, []byte("PRIVATE"))
 }
 
 // fold makes the spellings equal that a host which ignores case takes for one.

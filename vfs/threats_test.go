@@ -178,6 +178,19 @@ func TestSecrets(t *testing.T) {
 	}
 }
 
+func TestCertificatesAreNoSecrets(t *testing.T) {
+	const certificate, key = "-----BEGIN CERTIFICATE-----\n", "-----BEGIN EC PRIVATE KEY-----\n"
+	dir := t.TempDir()
+	for name, content := range map[string]string{"chain.pem": certificate + certificate, "both.pem": certificate + key, "hidden.pem": certificate} {
+		check(t, os.WriteFile(dir+"/"+name, []byte(content), 0o644))
+	}
+	f := mounted(t, dir, vfs.MountOptions{Mode: vfs.WriteThrough, Hide: []string{"hidden.*"}})
+	wantRefusal(t, "--reveal", errOf(f.ReadFile("/m/both.pem")), errOf(f.ReadFile("/m/hidden.pem")))
+	equal(t, text(f, "/m/chain.pem"), certificate+certificate)
+	check(t, f.WriteFile("/m/chain.pem", []byte("mine"), 0o644))
+	equal(t, text(f, "/m/chain.pem"), "mine")
+}
+
 func TestSecretsOfTheMountedDirectoryItself(t *testing.T) {
 	f := mounted(t, hostTree(t, ".aws/credentials")+"/.aws", vfs.MountOptions{})
 	wantRefusal(t, "--reveal", errOf(f.ReadFile("/m/credentials")))

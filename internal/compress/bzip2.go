@@ -15,7 +15,7 @@ func (c bzip2Codec) pieceSize() int { return c.level * 98_000 }
 func (c bzip2Codec) cost(size int) int { return c.level*100_000 + 24*size + 256<<10 }
 
 func (c bzip2Codec) encode(j *job) error {
-	w, err := bzip2.NewWriter(&j.out, &bzip2.WriterConfig{Level: c.level})
+	w, err := bzip2.NewWriter(j, &bzip2.WriterConfig{Level: c.level})
 	if err != nil {
 		return err
 	}

@@ -28,12 +28,13 @@ func (c deflateCodec) encode(j *job) (err error) {
 			return err
 		}
 	}
-	w.ResetDict(&j.out, j.before)
+	w.ResetDict(j, j.before)
 	finish := w.Flush
 	if j.last {
 		finish = w.Close
 	}
 	if err = j.feed(w, finish); err == nil {
+		w.ResetDict(nil, nil) // so that the pool pins no job
 		deflaters[c.level].Put(w)
 	}
 	return err

@@ -5,6 +5,7 @@ import (
 	"compress/bzip2"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -60,7 +61,7 @@ func (s *source) Read(p []byte) (n int, err error) {
 	if err = s.account.Err(); err == nil {
 		n, err = s.r.Read(p)
 	}
-	if s.count += int64(n); err != nil && err != io.EOF {
+	if s.count += int64(n); err != nil && !errors.Is(err, io.EOF) {
 		s.err = err
 	}
 	return n, err
@@ -108,7 +109,7 @@ func (z *Reader) Read(p []byte) (n int, err error) {
 		case z.member == nil:
 			z.err = z.classify(z.next())
 		default:
-			if n, err = z.member.Read(p); err == io.EOF {
+			if n, err = z.member.Read(p); errors.Is(err, io.EOF) {
 				z.member, err = nil, nil
 			}
 			z.err = z.classify(err)
@@ -194,24 +195,22 @@ func latin1Bytes(s string) string {
 
 // noEOF is for a place where the stream must go on.
 func noEOF(err error) error {
-	if err == io.EOF { //nolint:errorlint // readers return io.EOF itself
+	if errors.Is(err, io.EOF) {
 		return ErrTruncated
 	}
 	return err
 }
 
 func (z *Reader) classify(err error) error {
-	switch err { //nolint:errorlint // these are never wrapped
-	case nil:
+	switch {
+	case err == nil:
 		return nil
-	case io.EOF, ErrFormat, ErrTruncated, ErrChecksum, ErrTrailing, ErrFilter:
-	default:
-		err = libraryFault(err)
-	}
-	if z.source.err != nil {
+	case z.source.err != nil:
 		return z.source.err
+	case slices.Contains([]error{io.EOF, ErrFormat, ErrChecksum, ErrTrailing, ErrFilter}, err):
+		return err
 	}
-	return err
+	return libraryFault(err)
 }
 
 func libraryFault(err error) error {

@@ -72,6 +72,15 @@ type job struct {
 	wait     func() error
 }
 
+// Write takes the piece's output. Failing here stops an encoder that has
+// buffered all its input and does its work at the end.
+func (j *job) Write(p []byte) (int, error) {
+	if err := j.account.Err(); err != nil {
+		return 0, err
+	}
+	return j.out.Write(p)
+}
+
 // feed writes the piece in steps, between which a stopped process gives up.
 func (j *job) feed(w io.Writer, finish func() error) error {
 	for step := range slices.Chunk(j.in, 64<<10) {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"hash"
 	"hash/crc32"
 	"hash/crc64"
@@ -122,7 +123,7 @@ func (x *xzReader) Read(p []byte) (int, error) {
 	if x.uncompressed += int64(n); x.check != nil {
 		x.check.Write(p[:n])
 	}
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		end, checkSize := xzBlockEnd(x.compressed, x.check)
 		x.index.add(x.headerSize+x.compressed+checkSize, x.uncompressed)
 		x.block, err = nil, x.expect(end, ErrChecksum)
@@ -251,7 +252,7 @@ func (c *xzCodec) encode(j *job) error {
 	dictionary := windowFor(len(j.in), xzMinDictionary)
 	header := []byte{2, 0, xzFilterLZMA2, 1, lzma.EncodeDictCap(int64(dictionary)), 0, 0, 0}
 	j.out.Write(appendCRC(header, header))
-	w, err := lzma.Writer2Config{DictCap: dictionary}.NewWriter2(&j.out)
+	w, err := lzma.Writer2Config{DictCap: dictionary}.NewWriter2(j)
 	if err == nil {
 		err = j.feed(w, w.Close)
 	}

@@ -93,6 +93,6 @@ func (c zstdCodec) encode(j *job) error {
 	if err != nil {
 		return err
 	}
-	w.ResetContentSize(&j.out, int64(len(j.in)))
+	w.ResetContentSize(j, int64(len(j.in)))
 	return j.feed(w, w.Close)
 }

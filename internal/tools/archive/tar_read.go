@@ -32,7 +32,7 @@ func (t *tarRun) eachMember(in *tarInput, visit func(*member) error) error {
 	t.Must(headerCost)
 	defer t.Release(headerCost)
 	if head, err := in.Peek(tarBlock); len(head) < tarBlock {
-		if err != io.EOF && !errors.Is(err, compress.ErrTrailing) {
+		if !errors.Is(err, io.EOF) && !errors.Is(err, compress.ErrTrailing) {
 			return t.readFailed(in, err)
 		}
 		if len(head) > 0 || in.format == compress.None && in.child == nil {

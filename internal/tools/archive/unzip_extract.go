@@ -30,7 +30,7 @@ func (u *unzipRun) safeName(f *zip.File) string {
 		name = name[strings.LastIndexByte(name, '/')+1:]
 	}
 	name = string(slices.DeleteFunc([]byte(name), func(b byte) bool { return b < ' ' || b == 0x7f }))
-	if hasDotDot(name) {
+	if hasDotDot(name) && u.quiet == 0 {
 		u.say(0, "warning:  skipped \"../\" path component(s) in %s\n", shownName(f.Name))
 		u.Status = max(u.Status, 1)
 	}
