@@ -37,7 +37,7 @@ func examineText(data []byte) textual {
 	}
 	latin, extended := false, false
 	for b, present := range seen {
-		if present && (b < ' ' && (b < '\a' || b > '\r') && b != 0x1a && b != 0x1b || b == 0x7f) {
+		if present && (b < ' ' && (b < '\a' || b > '\r') && b != 0x1b || b == 0x7f) {
 			return textual{}
 		}
 		latin, extended = latin || present && b >= 0xa0, extended || present && b >= 0x80 && b < 0xa0
