@@ -14,6 +14,7 @@ import (
 
 var splitSpec = tool.Spec{
 	Name: "split", Usage: "[OPTION]... [FILE [PREFIX]]", Summary: "Cut a file into pieces named xaa, xab and so on.", Run: split,
+	Differs: "-n also works on a pipe.",
 	Rewrite: func(args []string) []string { return rewriteNumbers(args, "--lines", "abClnt") },
 	Flags: `-l, --lines=N  put N lines in each piece (1000)
 -b, --bytes=SIZE  put SIZE bytes in each
@@ -74,23 +75,23 @@ func parseSplitPlan(c *tool.Call) (p splitPlan, err error) {
 	return p, atMostOperands(c, 2)
 }
 
-func (p *splitPlan) parseSize(c *tool.Call, text string) (err error) {
-	switch p.way {
+func (plan *splitPlan) parseSize(c *tool.Call, text string) (err error) {
+	switch plan.way {
 	case "lines":
-		p.size, err = parseBounded(c, text, 1, math.MaxInt64, "invalid number of lines")
+		plan.size, err = parseBounded(c, text, 1, math.MaxInt64, "invalid number of lines")
 	case "number":
 		if strings.HasPrefix(text, "l/") || strings.HasPrefix(text, "r/") {
-			p.way, text = text[:1], text[2:]
+			plan.way, text = text[:1], text[2:]
 		}
 		only, count, picks := strings.Cut(text, "/")
 		if !picks {
 			count = only
 		}
-		if p.size, err = parseBounded(c, count, 1, math.MaxInt64, "invalid number of chunks"); err == nil && picks && only != "" {
-			p.only, err = parseBounded(c, only, 1, p.size, "invalid chunk number")
+		if plan.size, err = parseBounded(c, count, 1, math.MaxInt64, "invalid number of chunks"); err == nil && picks && only != "" {
+			plan.only, err = parseBounded(c, only, 1, plan.size, "invalid chunk number")
 		}
 	default:
-		if p.size, err = parseAmount(c, text, "invalid number of bytes"); err == nil && p.size == 0 {
+		if plan.size, err = parseAmount(c, text, "invalid number of bytes"); err == nil && plan.size == 0 {
 			_, err = parseBounded(c, "0", 1, math.MaxInt64, "invalid number of bytes")
 		}
 	}

@@ -16,7 +16,10 @@ import (
 type ordering struct {
 	keys      []key
 	separator int // a byte, or -1 for blanks
-	salt      [16]byte
+	// -R orders by the hash of a key between these two, as GNU sort does, so
+	// that a fixed --random-source gives the same order.
+	salt       [16]byte
+	terminator string
 }
 
 type key struct {
@@ -94,7 +97,7 @@ func (e *encoder) encode(k *key, line []byte) []byte {
 		return version.AppendKey(e.encoded, tool.String(text))
 	}
 	// The text follows its hash, so that a collision cannot mix two keys.
-	sum := md5.Sum(append(append(e.encoded, e.salt[:]...), text...))
+	sum := md5.Sum(append(append(append(e.encoded, e.salt[:]...), text...), e.terminator...))
 	return append(append(e.encoded, sum[:]...), text...)
 }
 

@@ -143,6 +143,9 @@ func (j *job) setSeparator(value string) error {
 }
 
 func (j *job) readSalt() error {
+	if j.UTF8() {
+		j.terminator = "\x00"
+	}
 	name, named := j.Lookup("random-source")
 	if !named {
 		_, err := rand.Read(j.salt[:])

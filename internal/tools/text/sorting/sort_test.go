@@ -95,6 +95,11 @@ sort +1n -2 f`,
 			"sort: open failed: no/f: No such file or directory\n",
 		Status: 2,
 	},
+	{
+		Name:   "random with a fixed source",
+		Script: `seq 99 >r; seq 8 >f; sort -R --random-source=r f | paste -s; LC_ALL=C sort -R --random-source=r f | paste -s`,
+		Stdout: "8\t6\t2\t5\t3\t4\t1\t7\n1\t3\t4\t6\t7\t5\t2\t8\n",
+	},
 }
 
 func TestSort(t *testing.T) { shelltest.Run(t, sortCases) }
