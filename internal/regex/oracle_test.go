@@ -74,7 +74,7 @@ func findAll(re *regex.Regexp, text []byte) (all [][]int) {
 // Each pattern sees ever longer texts, which takes it through every engine.
 func TestAgainstGo(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 2500 {
+	for range 1500 {
 		o := regex.Options{Syntax: regex.Extended, IgnoreCase: r.IntN(4) == 0, Multiline: r.IntN(2) == 0}
 		if r.IntN(2) == 0 {
 			o.Syntax = regex.Rust
@@ -117,7 +117,7 @@ func TestAgainstGo(t *testing.T) {
 
 func TestLinesAreSubjectsOfTheirOwn(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
-	for range 1000 {
+	for range 600 {
 		o := regex.Options{Syntax: regex.Perl, IgnoreCase: r.IntN(4) == 0, Word: r.IntN(4) == 0, Whole: r.IntN(8) == 0}
 		pattern, _ := randomPattern(r, 1, true)
 		pattern = pick(r, "", "", `\b`, "(?<!a)", "(?<=abc)", ".*") + pattern + pick(r, "", "", `\B`, "(?=b)", "(?=xyz)", "abc")

@@ -23,6 +23,7 @@ var rgCases = []shelltest.Case{
 		Stdout: "lee, annx $ .\n"},
 	{Name: "empty matches", Script: "echo foo | rg 'o*' -r '[$0]'",
 		Stdout: "[]f[oo]\n"},
+	{Name: "replace the end of an unterminated line", Script: `printf a | rg '$' -r '!'`, Stdout: "a!\n"},
 	{Name: "multiline", Script: fruit + `rg -Un 'na\nch' a; rg -Uo 'y\nd' a; rg -Uc 'a\nc|e\nA' a`,
 		Stdout: "2:banana\n3:cherry\ny\nd\n2\n"},
 	{Name: "long lines", Script: fruit + "rg -M7 pple a; rg -M3 --max-columns-preview ban a",

@@ -164,7 +164,7 @@ func (w *rgWorker) findSpans(l *line) {
 		} else {
 			break
 		}
-		if start < 0 || start > limit || start == l.start+len(l.text) {
+		if start < 0 || start > limit || start == l.start+len(l.text) && !w.replaces {
 			break
 		}
 		if from = end; start == end {

@@ -14,7 +14,7 @@ var Tools = []*tool.Spec{
 		Name: "grep", Usage: grepUsage, Summary: "Print the lines that match patterns.",
 		Flags: grepFlags, Rewrite: rewriteContext, Trouble: 2, Version: grepVersion, Run: runGrep,
 		Differs: "Directories are searched in the order of names. Ignoring case never equates an ASCII letter with one beyond ASCII, such as the Kelvin sign. " +
-			"Of PCRE's verbs, only (*SKIP) and (*FAIL) exist.",
+			"A line withheld as invalid text still counts as printed for context. Of PCRE's verbs, only (*SKIP) and (*FAIL) exist.",
 	},
 	{
 		Name: "egrep", Usage: grepUsage, Summary: "Run grep -E.",
@@ -33,6 +33,7 @@ var Tools = []*tool.Spec{
 	{
 		Name: "rg", Usage: "[OPTION]... PATTERN [PATH]...", Summary: "Search a tree for a pattern, passing over ignored, hidden and binary files.",
 		Flags: rgFlags, Syntax: tool.Raw, Trouble: 2, Version: "ripgrep 13.0.0", Run: runRipgrep,
-		Differs: "Output is always in the order of names. Usage errors are worded as GNU's. --encoding knows UTF-8, UTF-16 and Latin-1. No --debug, and no sorting by creation time.",
+		Differs: "Output is always in the order of names. Usage errors are worded as GNU's. --encoding knows UTF-8, UTF-16 and Latin-1. " +
+			"The count of bytes searched may differ when a search ends early. No --debug, and no sorting by creation time.",
 	},
 }
