@@ -11,9 +11,20 @@ import (
 	"time"
 )
 
-// OracleVariable names the directory with the programs that Debian has too old
-// or not at all. scripts/test fills it and sets the variable.
-const OracleVariable = "WHELK_ORACLE"
+// oracleFor returns the directory with the programs that Debian has too old or
+// not at all. It skips the test unless scripts/test has vouched for this
+// machine's bash and tools.
+func oracleFor(t *testing.T, script string) string {
+	t.Helper()
+	dir := os.Getenv("WHELK_ORACLE")
+	if dir == "" {
+		t.Skip("needs the reference tools: run scripts/test on Debian 12")
+	}
+	if _, err := os.Stat(filepath.Join(dir, "jq")); err != nil && (strings.Contains(script, "jq ") || strings.Contains(script, "yq ")) {
+		t.Skip("needs jq and yq from conda-forge: install micromamba and run scripts/test")
+	}
+	return dir
+}
 
 // scratchDir returns an empty directory that any user can reach.
 func scratchDir(t *testing.T) string {
@@ -41,10 +52,7 @@ func scratchDir(t *testing.T) string {
 
 func inBash(t *testing.T, script string) outcome {
 	t.Helper()
-	dir, path := scratchDir(t), "/usr/bin:/bin"
-	if extra := os.Getenv(OracleVariable); extra != "" {
-		path = extra + ":" + path
-	}
+	dir, path := scratchDir(t), oracleFor(t, script)+":/usr/bin:/bin"
 	argv := []string{"bash", "-c", script}
 	if os.Geteuid() == 0 { // root passes the permission checks that the cases are about
 		if err := os.Chown(dir, 1000, 1000); err != nil {
