@@ -177,8 +177,8 @@ func (j *job) checkOrder(names []string) error {
 func (j *job) comparer() func(a, b []byte) int {
 	left, right := j.newEncoder(), j.newEncoder()
 	return func(a, b []byte) int {
-		j.Check()
 		for i := range j.keys {
+			j.Check()
 			k := &j.keys[i]
 			if order := bytes.Compare(left.encode(k, a), right.encode(k, b)); order != 0 {
 				if k.reverse {
