@@ -88,12 +88,12 @@ func (m *machine) nameOf(n *node) string {
 		return n.text
 	}
 	subscript := "..."
-	switch k := n.kids[1]; {
-	case k.op == opNumber:
+	switch k := n.kids[1]; k.op {
+	case opNumber:
 		subscript = `"` + m.numberString(k.number) + `"`
-	case k.op == opString:
+	case opString:
 		subscript = `"` + k.text + `"`
-	case k.op == opVariable:
+	case opVariable:
 		subscript = `"` + m.string(*m.cell(k)()) + `"`
 	}
 	return m.nameOf(n.kids[0]) + "[" + subscript + "]"

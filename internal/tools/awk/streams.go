@@ -68,24 +68,25 @@ func (m *machine) streamsInOrder() []*stream {
 
 func isStdout(name string) bool { return name == "/dev/stdout" || name == "-" || name == "/dev/fd/1" }
 
-func (m *machine) checkRedirection(operator, name string) {
+func (m *machine) redirection(operator, name string, file, command streamKind) streamID {
 	if m.sandboxed {
 		m.fatal("redirection not allowed in sandbox mode")
 	}
 	if name == "" {
 		m.fatal("expression for `%s' redirection has null string value", operator)
 	}
+	switch operator {
+	case "|":
+		return streamID{name, command}
+	case "|&":
+		return streamID{name, coprocess}
+	}
+	return streamID{name, file}
 }
 
 // output returns the stream that print writes to, or nil for standard output.
 func (m *machine) output(operator, name string) *stream {
-	m.checkRedirection(operator, name)
-	id := streamID{name, toFile}
-	if operator == "|" {
-		id.kind = toCommand
-	} else if operator == "|&" {
-		id.kind = coprocess
-	}
+	id := m.redirection(operator, name, toFile, toCommand)
 	s := m.streams[id]
 	switch {
 	case s != nil && s.writer != nil:
@@ -153,13 +154,7 @@ func (m *machine) writeFailed(s *stream, err error) {
 
 // source returns the stream that getline reads from, or nil if it cannot be opened.
 func (m *machine) source(operator, name string) *stream {
-	m.checkRedirection(operator, name)
-	id := streamID{name, fromFile}
-	if operator == "|" {
-		id.kind = fromCommand
-	} else if operator == "|&" {
-		id.kind = coprocess
-	}
+	id := m.redirection(operator, name, fromFile, fromCommand)
 	if s := m.streams[id]; s != nil {
 		m.flush(s)
 		return s
