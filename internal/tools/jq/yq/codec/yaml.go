@@ -188,7 +188,11 @@ func StartsWithSeparator(n *tree.Node) bool { return strings.HasPrefix(n.Leading
 // Infer reads a short text as YAML, or else as a string.
 func (c *Codec) Infer(text string, collections bool) *tree.Node {
 	if !collections || !strings.ContainsAny(text, ":[{\"'") && !strings.HasPrefix(text, "- ") {
-		return c.Scalar(tree.Resolve(text), c.Copy(text).Text())
+		trimmed := strings.Trim(text, " ")
+		if tag := tree.Resolve(trimmed); tag != tree.Str {
+			return c.Scalar(tag, c.Copy(trimmed).Text())
+		}
+		return c.Text(text)
 	}
 	var n *tree.Node
 	plain := Codec{Arena: c.Arena}
