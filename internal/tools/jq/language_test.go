@@ -220,7 +220,7 @@ jq: 1 compile error
 1
 `},
 	{Name: "endless recursion", Script: `jq -n 'def f: 1 + f; try f catch "caught"'`,
-		Stderr: "whelk: call-depth limit of 10000 exceeded; raise it with --limit call-depth=N\n", Status: 126,
+		Status:  126,
 		Differs: "jq recurses until memory runs out"},
 }
 

@@ -17,7 +17,7 @@ var (
 		"(@ | @)", "(@ | @)", "(@, @)", "[@]", "{a: (@), b: (@)}", "(@ + @)", "(@ - @)", "(@ < @)", "(@ == @)",
 		"(@ and @)", "(@ // @)", "(@)?", "(try (@) catch type)", "if @ then @ else @ end", "(@ as $x | @)",
 		"(@ as [$x] ?// $x | @)", "reduce (@) as $x (@; @)", "foreach (@) as $x (@; @; @)", "first(@)", "limit(2; @)",
-		"select(@)", "map(@)", "map_values(@)", "sort_by(@)", "group_by(@)", "with_entries(@)", `"<\(@)>"`,
+		"select(@)", "paths(@)", "map(@)", "map_values(@)", "sort_by(@)", "group_by(@)", "with_entries(@)", `"<\(@)>"`,
 		"(% |= @)", "(% = @)", "(% += @)", "del(%)", "path(%)", "(def f(g): g, @; f(@))", "(label $l | @, break $l)",
 	}
 	// Each % stands for one of these.
@@ -44,8 +44,11 @@ func randomProgram(r *rand.Rand, depth int) string {
 
 func TestRandomProgramsAgreeWithJq(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 400 {
-		shelltest.Compare(t, fmt.Sprintf(`echo '{"a":1,"b":[3,{"a":2},"s"]} [2,[1],null]' |
-			jq -c '5 as $x | try limit(50; %s) catch "failed"'`, randomProgram(r, 3)))
+	for range 40 {
+		script := `echo '{"a":1,"b":[3,{"a":2},"s"]} [2,[1],null]' | jq -c '5 as $x | .`
+		for range 10 {
+			script += fmt.Sprintf(",\n[try limit(50; %s) catch {}]", randomProgram(r, 3))
+		}
+		shelltest.Compare(t, script+"'")
 	}
 }

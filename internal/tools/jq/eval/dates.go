@@ -91,7 +91,7 @@ func (m *Machine) formatTime(name string, in, format Value, zone *time.Location)
 }
 
 func strftime(m *Machine, in Value, args []Value) (Value, error) {
-	return m.formatTime("strftime/1", in, args[0], time.UTC)
+	return m.formatTime("strftime/1", in, args[0], time.FixedZone("GMT", 0))
 }
 
 func strflocaltime(m *Machine, in Value, args []Value) (Value, error) {

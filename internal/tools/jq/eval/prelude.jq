@@ -52,7 +52,7 @@ def combinations(n): . as $set | [range(n) | $set] | combinations;
 # Paths
 def del(places): delpaths([path(places)]);
 def paths: path(.[]? | ..);
-def paths(keep): path(.[]? | .. | select(keep));
+def paths(keep): path(.. | select(keep)) | select(. != []);
 def pick(places): . as $whole | reduce path(places) as $path (null; setpath($path; $whole | getpath($path)));
 
 # Streams of events

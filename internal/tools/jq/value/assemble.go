@@ -1,5 +1,7 @@
 package value
 
+import "github.com/whelk-sh/whelk/internal/budget"
+
 // tree puts a decoder's tokens together into values.
 type tree struct {
 	// items holds the finished children of each open container; for an object,
@@ -96,6 +98,9 @@ func (d *Decoder) claim() {
 func (d *Decoder) open(object bool) (fault string) {
 	if len(d.levels) >= MaxDepth {
 		return "Exceeds depth limit for parsing"
+	}
+	if len(d.levels) >= d.heap.maxDepth {
+		d.heap.Exceed(budget.NestingDepth)
 	}
 	d.levels = append(Grow(d.heap, d.levels, 1), level{len(d.items), object})
 	return ""

@@ -25,9 +25,9 @@ type Decoder struct {
 	data    string // the current piece
 	at      int
 	final   bool // no piece follows
-	started bool
-	line    int // newlines passed
-	lineAt  int // where in data the line starts; negative if in an earlier piece
+	skipped int  // of a byte order mark; all of it once there can be none
+	line    int  // newlines passed
+	lineAt  int  // where in data the line starts; negative if in an earlier piece
 
 	partial  []byte // a token that began in an earlier piece
 	inString bool   // partial is the inside of a string
@@ -59,8 +59,13 @@ func (d *Decoder) Mark(c *Census) {
 // Feed supplies the next piece, once the last is used up. It must not change
 // until then. The final piece may be empty.
 func (d *Decoder) Feed(piece string, final bool) {
-	if !d.started && piece != "" {
-		d.started, piece = true, strings.TrimPrefix(piece, "\xEF\xBB\xBF")
+	const byteOrderMark = "\xEF\xBB\xBF"
+	for ; d.skipped < len(byteOrderMark) && piece != ""; d.skipped++ {
+		if piece[0] == byteOrderMark[d.skipped] {
+			piece = piece[1:]
+		} else {
+			d.skipped = len(byteOrderMark)
+		}
 	}
 	d.lineAt -= len(d.data)
 	d.data, d.at, d.final = piece, 0, final

@@ -12,6 +12,7 @@ type Heap struct {
 	meter              budget.Heap
 	roots              []Root
 	maxItems, maxBytes int
+	maxDepth           int
 	epoch              uint32
 	// tails are the buffers of the latest long concatenations, where the next
 	// one may find room.
@@ -28,6 +29,10 @@ type Root interface {
 // NewHeap returns a heap that charges account.
 func NewHeap(account *budget.Account) *Heap {
 	h := &Heap{Account: account, maxItems: account.Max(budget.ArrayLength), maxBytes: account.Max(budget.StringSize)}
+	// Data may nest as deep as in jq, unless the limit was set below its default.
+	if h.maxDepth = account.Max(budget.NestingDepth); int64(h.maxDepth) >= budget.Default()[budget.NestingDepth] {
+		h.maxDepth = MaxDepth
+	}
 	h.meter.Bind(account, h)
 	return h
 }

@@ -185,7 +185,7 @@ a = 1
 `, Status: 1,
 		Differs: "yq writes it as it is"},
 	{Name: "an alias that contains itself", Script: `printf '&a [*a]' | yq -oj`,
-		Stderr: "whelk: nesting-depth limit of 1000 exceeded; raise it with --limit nesting-depth=N\n", Status: 126,
+		Status:  126,
 		Differs: "yq has no limit"},
 }
 

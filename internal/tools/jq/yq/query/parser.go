@@ -267,6 +267,8 @@ func (p *parser) word(t token) *Expr {
 		return &Expr{run: plain, name: t.text}
 	case (name == "env" || name == "strenv") && p.at("("):
 		return &Expr{run: environment, name: name, args: []*Expr{{name: p.rawArgument()}}}
+	case name == "system":
+		tree.Must(p.call.Unsupported("the system operator"))
 	case name == "envsubst" && p.at("("):
 		return &Expr{run: envsubst, args: []*Expr{{name: p.rawArgument()}}}
 	}
