@@ -9,9 +9,9 @@ require golang.org/x/sys v0.51.0
 require golang.org/x/crypto v0.60.0
 
 require (
-	github.com/pelletier/go-toml/v2 v2.4.3 // indirect
+	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/spf13/pflag v1.0.10 // indirect
-	go.yaml.in/yaml/v4 v4.0.0 // indirect
+	go.yaml.in/yaml/v4 v4.0.0
 	golang.org/x/term v0.48.0 // indirect
 )
 

@@ -219,6 +219,8 @@ jq: 1 compile error
 {"v":1,"deps":[{"as":"d","is_data":true,"relpath":"d"}],"defs":["f/0"]}
 1
 `},
+	{Name: "chains of chains", Script: `s=$(printf '.a%.0s' {1..900}); jq -n "((((((.a)$s)$s)$s)$s)$s)$s"`, Status: 126,
+		Differs: "jq has no limit on nesting"},
 	{Name: "endless recursion", Script: `jq -n 'def f: 1 + f; try f catch "caught"'`,
 		Status:  126,
 		Differs: "jq recurses until memory runs out"},

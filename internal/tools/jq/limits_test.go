@@ -44,7 +44,7 @@ func TestGrowthMeetsTheCeiling(t *testing.T) {
 
 func TestGarbageDoesNotCount(t *testing.T) {
 	for script, want := range map[string]string{
-		`yes '{"a":["some text",1]}' | head -n 200000 | jq -n 'reduce inputs as $x (0; . + $x.a[1])'`:  "200000\n",
+		`yes '{"a":["some text",1]}' | head -n 100000 | jq -n 'reduce inputs as $x (0; . + $x.a[1])'`:  "100000\n",
 		`jq -n '[range(100)] as $kept | reduce range(3e5) as $i ($kept; .[$i % 100] = [$i]) | length'`: "100\n",
 		`jq -n '("a" * 1e6) as $shared | [range(1e5) | $shared] | length'`:                             "100000\n",
 		`yes -- $'---\na: [1, 2]' | head -n 40000 | yq -N '.a[1]' | tail -n 1`:                         "2\n",

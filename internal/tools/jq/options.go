@@ -173,7 +173,8 @@ func (j *job) variable(flag string, args []string) (err error) {
 		example := map[string]string{"--arg": "value", "--argjson": "text", "--rawfile": "filename", "--slurpfile": "filename"}[flag]
 		return j.usagef("%s takes two parameters (e.g. %s varname %s)", flag, flag, example)
 	}
-	name, v := j.heap.String(args[0]).Text(), value.Value{}
+	var v value.Value
+	name := j.heap.String(args[0]).Text()
 	switch {
 	case j.named.Find(name) >= 0: // the first one stands
 		return nil

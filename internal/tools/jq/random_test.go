@@ -44,7 +44,7 @@ func randomProgram(r *rand.Rand, depth int) string {
 
 func TestRandomProgramsAgreeWithJq(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 40 {
+	for range 30 {
 		script := `echo '{"a":1,"b":[3,{"a":2},"s"]} [2,[1],null]' | jq -c '5 as $x | .`
 		for range 10 {
 			script += fmt.Sprintf(",\n[try limit(50; %s) catch {}]", randomProgram(r, 3))

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/whelk-sh/whelk/internal/budget"
 	"github.com/whelk-sh/whelk/internal/tools/jq/syntax"
 	"github.com/whelk-sh/whelk/internal/tools/jq/value"
 )
@@ -18,6 +19,7 @@ type expr struct {
 
 type compiler struct {
 	m       *Machine
+	depth   int
 	faults  []error
 	pending []*function // called, and not yet compiled
 	prelude []*function // those of the prelude that are in use
@@ -28,6 +30,8 @@ type compiler struct {
 const (
 	nodeCost  = 128
 	maxFaults = 100
+	// nodesPerLevel allows for the pipes and commas in one pair of brackets.
+	nodesPerLevel = 4
 )
 
 func (c *compiler) fault(s *scope, at syntax.Span, message string) expr {
@@ -111,6 +115,9 @@ func (c *compiler) all(nodes []*syntax.Node, s *scope, lastInTail bool) []expr {
 func (c *compiler) compile(n *syntax.Node, s *scope, tail bool) expr {
 	c.m.Check()
 	c.m.Must(nodeCost)
+	c.depth++
+	defer func() { c.depth-- }()
+	c.m.Within(budget.NestingDepth, c.depth/nodesPerLevel)
 	switch n.Op {
 	case syntax.Literal:
 		return c.constant(n.Value)

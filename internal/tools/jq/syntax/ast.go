@@ -1,7 +1,7 @@
 // Package syntax parses jq programs.
 //
-// Start with [Parse]. The depth of a tree is within the nesting limit, so it is
-// safe to recurse on.
+// Start with [Parse]. Chains of operators make a tree deeper than its brackets
+// nest, so whoever recurses on it counts depth.
 package syntax
 
 import "github.com/whelk-sh/whelk/internal/tools/jq/value"

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"slices"
+
 	"github.com/whelk-sh/whelk/internal/budget"
 	"github.com/whelk-sh/whelk/internal/tools/jq/value"
 )
@@ -147,12 +149,8 @@ func (p *parser) metadata() *Node {
 }
 
 func (n *Node) isConstant() bool {
-	for _, arg := range n.Args {
-		if !arg.isConstant() {
-			return false
-		}
-	}
-	return n.Op == Literal || n.Op == Array || n.Op == Object || n.Op == Comma
+	return (n.Op == Literal || n.Op == Array || n.Op == Object || n.Op == Comma) &&
+		!slices.ContainsFunc(n.Args, func(arg *Node) bool { return !arg.isConstant() })
 }
 
 func (p *parser) definitions() (functions []*Function) {

@@ -23,11 +23,11 @@ func (c *Codec) readTOML(text string) *tree.Node {
 	for parser.NextExpression() {
 		c.Check()
 		var n *tree.Node
-		switch e := parser.Expression(); {
-		case e.Kind == unstable.Comment:
+		switch e := parser.Expression(); e.Kind {
+		case unstable.Comment:
 			comments = c.joinLines(comments, tomlComment(e))
 			continue
-		case e.Kind == unstable.KeyValue:
+		case unstable.KeyValue:
 			n = c.tomlEntry(table, e)
 			n.Key.Head = comments
 		default:
