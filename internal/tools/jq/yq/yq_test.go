@@ -189,6 +189,12 @@ a = 1
 		Differs: "yq has no limit"},
 }
 
+func TestLongDocumentsAreWrittenInParts(t *testing.T) {
+	shelltest.Compare(t,
+		`for i in {1..1500}; do printf '# h\nk%d: # t\n  - a # l\n' $i; ((i % 2)) && printf '  # foot\n\n'; done | yq . | cksum`,
+		`for i in {1..1500}; do printf -- '# h\n- a: {b: 1}\n  t: |+\n    x\n'; ((i % 2)) && echo; done | yq . | cksum`)
+}
+
 func TestYq(t *testing.T) { shelltest.Run(t, yqCases) }
 
 func TestYqInBash(t *testing.T) { shelltest.Confirm(t, yqCases) }

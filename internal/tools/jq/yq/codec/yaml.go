@@ -117,8 +117,13 @@ func (c *Codec) fromLibrary(y *yaml.Node, anchors map[*yaml.Node]*tree.Node) *tr
 		Line:     int32(y.Line), Column: int32(y.Column),
 		Content: make([]*tree.Node, 0, len(y.Content)),
 	})
+	// The library keeps a record of each anchor and comment until the file ends.
+	for _, kept := range [...]string{y.Anchor, y.HeadComment, y.LineComment, y.FootComment} {
+		if kept != "" {
+			c.Must(2 * libraryNodeSize)
+		}
+	}
 	if y.Anchor != "" {
-		c.Must(libraryNodeSize) // the library keeps it for the documents that follow
 		anchors[y] = n
 	}
 	for i, child := range y.Content {
@@ -127,63 +132,6 @@ func (c *Codec) fromLibrary(y *yaml.Node, anchors map[*yaml.Node]*tree.Node) *tr
 	}
 	return n
 }
-
-func (c *Codec) toLibrary(n *tree.Node, charged *int) *yaml.Node {
-	c.Enter()
-	defer c.Leave()
-	c.Must(libraryNodeSize)
-	*charged += libraryNodeSize
-	y := &yaml.Node{
-		Kind: n.Kind, Style: n.Style, Tag: n.Tag, Value: n.Value, Anchor: n.Anchor,
-		HeadComment: n.Head, LineComment: n.Trailing, FootComment: n.Foot,
-		Content: make([]*yaml.Node, len(n.Content)),
-	}
-	if n.Tag == tree.Merge {
-		y.Style |= yaml.TaggedStyle // as yq writes it
-	}
-	for i, child := range n.Content {
-		y.Content[i] = c.toLibrary(child, charged)
-	}
-	return y
-}
-
-func (c *Codec) writeYAML(w writer, n *tree.Node) {
-	for line := range strings.Lines(n.Leading()) {
-		if !c.NoSeparators || strings.TrimSpace(line) != "---" {
-			w.put(line)
-		}
-	}
-	if n.IsScalar() && c.Unwrap {
-		if n.Value != "" || n.Leading() == "" {
-			w.put(n.Value, "\n")
-		}
-		return
-	}
-	charged := 0
-	defer func() { c.Release(charged) }()
-	root := c.toLibrary(n, &charged)
-	root.FootComment = ""
-	indent := c.Indent
-	if indent == 0 {
-		indent = 4 // the library's default, which yq ends up with
-	}
-	if indent < 2 || indent > 9 {
-		indent = 2
-	}
-	dumper, err := yaml.NewDumper(w, yaml.WithV3Defaults(), yaml.WithIndent(indent), yaml.WithLineWidth(-1), yaml.WithCompactSeqIndent(c.CompactSeq))
-	tree.Must(err)
-	tree.Must(dumper.Dump(root))
-	tree.Must(dumper.Close())
-	for line := range strings.Lines(n.Foot) {
-		if line = strings.TrimSuffix(line, "\n"); line != "" && !strings.HasPrefix(line, "#") {
-			line = "# " + line
-		}
-		w.put(line, "\n")
-	}
-}
-
-// StartsWithSeparator reports whether a document brings its own "---".
-func StartsWithSeparator(n *tree.Node) bool { return strings.HasPrefix(n.Leading(), "---") }
 
 // Infer reads a short text as YAML, or else as a string.
 func (c *Codec) Infer(text string, collections bool) *tree.Node {
