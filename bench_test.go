@@ -32,6 +32,20 @@ func BenchmarkWarmPipeline(b *testing.B) {
 	}
 }
 
+// The shell keeps the code of the last short script, which these two never get to use.
+func BenchmarkWarmEchoNeverRepeated(b *testing.B) { alternate(b, `echo hi`, "hi\n") }
+
+func BenchmarkWarmPipelineNeverRepeated(b *testing.B) {
+	alternate(b, `echo hi | grep h | wc -l`, "1\n")
+}
+
+func alternate(b *testing.B, script, want string) {
+	sh, scripts := sandbox(b), [2]string{script, script + " "}
+	for i := 0; b.Loop(); i++ {
+		run(b, sh, scripts[i%2], want)
+	}
+}
+
 func BenchmarkForkOf10000Files(b *testing.B) {
 	sh := sandbox(b)
 	for i := range 10000 {

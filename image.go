@@ -67,7 +67,7 @@ var baseImage = sync.OnceValue(func() *vfs.FS {
 // program itself; the text is what makes a copy of the file, or a link to it, work.
 func install(files *vfs.FS, name string) error {
 	path := shell.BinDir + "/" + name
-	return files.WriteFile(path, []byte("#!/bin/sh\nexec '"+path+"' \"$@\"\n"), 0o755)
+	return files.WriteFile(path, tool.Bytes("#!/bin/sh\nexec '"+path+"' \"$@\"\n"), 0o755)
 }
 
 func describeUser(files *vfs.FS, id proc.Identity) error {

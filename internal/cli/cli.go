@@ -94,8 +94,9 @@ func (a *app) run(args []string) (int, error) {
 	a.tuneCollector()
 
 	options = append(options, whelk.Stdin(a.stdin), whelk.ShellOptions(a.shellOptions()...))
+	out := &batchedOutput{stdout: a.stdout, stderr: a.stderr, direct: isTerminal(a.stdout)}
 	if !a.json {
-		options = append(options, whelk.Stdout(a.stdout), whelk.Stderr(a.stderr), whelk.Terminal(terminal, isTerminal(a.stdout), isTerminal(a.stderr)))
+		options = append(options, whelk.Stdout(out), whelk.Stderr(errorOutput{out}), whelk.Terminal(terminal, out.direct, isTerminal(a.stderr)))
 	}
 	var res *whelk.Result
 	if interactive {
@@ -103,6 +104,10 @@ func (a *app) run(args []string) (int, error) {
 	} else {
 		defer a.watchdog()()
 		res, err = sandbox.Run(audit.ctx, script, options...)
+	}
+	if err := out.flush(); err != nil {
+		a.notef("write error: %v", err)
+		res.Status = 1
 	}
 	if err != nil && !errors.Is(err, whelk.ErrLimit) && !errors.Is(err, whelk.ErrInternal) {
 		return 0, cmp.Or(context.Cause(audit.ctx), err)

@@ -166,9 +166,9 @@ func (c *compiler) subshell(stmt *syntax.Stmt, cmd *syntax.Subshell) command {
 		child := sh.subshell(sh.p.Fork())
 		child.tail, child.loops = tail, 0
 		status := child.run(body)
+		sh.announceDeath(child.p, []string{"( … )"})
 		sh.reap(child)
 		sh.p.Check()
-		sh.announceDeath(child.p, []string{"( … )"})
 		sh.finish(status)
 	}
 }

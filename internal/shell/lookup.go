@@ -44,10 +44,9 @@ func (sh *Shell) files(name, path string, all bool) (found []meaning) {
 		}
 		return nil
 	}
-	for file, executable := range sh.rt.search(sh.p, path, name) {
-		if executable {
-			found = append(found, meaning{"file", file})
-		}
+	files, _ := sh.rt.search(sh.p, path, name, true, nil)
+	for _, file := range files {
+		found = append(found, meaning{"file", file})
 	}
 	return found
 }

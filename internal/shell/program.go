@@ -37,51 +37,53 @@ func (rt *Runtime) installed(path string) string {
 // candidates yields the files that a name may mean on a PATH.
 func candidates(path, name string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for dir := range strings.SplitSeq(path, ":") {
-			if dir == "" {
-				dir = "."
-			}
-			if !yield(strings.TrimSuffix(dir, "/") + "/" + name) {
+		for rest, more := path, true; more; {
+			var dir string
+			dir, rest, more = strings.Cut(rest, ":")
+			if !yield(strings.TrimSuffix(cmp.Or(dir, "."), "/") + "/" + name) {
 				return
 			}
 		}
 	}
 }
 
-// search yields the files of that name on a PATH, and whether each is executable.
-func (rt *Runtime) search(p *proc.Process, path, name string) iter.Seq2[string, bool] {
-	return func(yield func(string, bool) bool) {
-		files := candidates(path, name)
-		if strings.Contains(name, "/") {
-			files = slices.Values([]string{name})
-		}
-		for file := range files {
-			p.Check()
-			executable := rt.installed(file) != ""
-			if !executable {
-				if info, err := p.Stat(file); err != nil || info.IsDir() {
-					continue
-				}
-				executable = p.Access(file, vfs.Execute) == nil
-			}
-			if !yield(file, executable) {
-				return
-			}
-		}
+// probe reports whether a path names a file, and whether that is executable.
+func (rt *Runtime) probe(p *proc.Process, file string) (exists, executable bool) {
+	if p.Check(); rt.installed(file) != "" {
+		return true, true
 	}
+	if info, err := p.Stat(file); err != nil || info.IsDir() {
+		return false, false
+	}
+	return true, p.Access(file, vfs.Execute) == nil
+}
+
+// search returns the executables that a name may mean on a PATH: all, or just
+// the first. If there is none, other is the first file of that name.
+func (rt *Runtime) search(p *proc.Process, path, name string, all bool, found []string) (executables []string, other string) {
+	consider := func(file string) bool {
+		if exists, executable := rt.probe(p, file); executable {
+			found = append(found, file)
+		} else if exists && other == "" {
+			other = file
+		}
+		return all || len(found) == 0
+	}
+	if strings.Contains(name, "/") {
+		consider(name)
+	} else {
+		candidates(path, name)(consider)
+	}
+	return found, other
 }
 
 // find returns the file to run for a name: the first executable, else the first at all, else "".
-func (rt *Runtime) find(p *proc.Process, path, name string) (found string, executable bool) {
-	for file, executable := range rt.search(p, path, name) {
-		if executable {
-			return file, true
-		}
-		if found == "" {
-			found = file
-		}
+func (rt *Runtime) find(p *proc.Process, path, name string) (file string, executable bool) {
+	found, other := rt.search(p, path, name, false, make([]string, 0, 1))
+	if len(found) == 0 {
+		return other, false
 	}
-	return found, false
+	return found[0], true
 }
 
 func pathOf(p *proc.Process) string {
@@ -93,11 +95,7 @@ func pathOf(p *proc.Process) string {
 
 // LookPath implements [proc.Loader].
 func (rt *Runtime) LookPath(p *proc.Process, name string) (files []string) {
-	for file, executable := range rt.search(p, pathOf(p), name) {
-		if executable {
-			files = append(files, file)
-		}
-	}
+	files, _ = rt.search(p, pathOf(p), name, true, nil)
 	return files
 }
 

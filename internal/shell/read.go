@@ -21,7 +21,7 @@ import (
 func (sh *Shell) readUntil(f *proc.File, b []byte, how proc.ReadMode, limit int) ([]byte, error) {
 	for step := 256; limit != 0; step = min(4*step, tool.BlockSize) {
 		if limit > 0 {
-			step = min(step, limit)
+			step = min(tool.BlockSize, limit)
 		}
 		b = sh.grow(b, step)
 		n, err := f.ReadWith(sh.p, b[len(b):len(b)+step], how)
@@ -293,6 +293,30 @@ func (sh *Shell) readArray(name string, fields *fieldReader, line string) int {
 	return 0
 }
 
+// lineSource gives mapfile its lines. Any error is the end of them.
+type lineSource struct {
+	sh     *Shell
+	file   *proc.File
+	how    proc.ReadMode
+	ahead  bool
+	buffer []byte
+	start  int
+}
+
+func (s *lineSource) next() []byte {
+	rest := s.buffer[s.start:]
+	end := bytes.IndexByte(rest, s.how.Delimiter) + 1
+	if end == 0 {
+		s.buffer, s.start = s.buffer[:copy(s.buffer, rest)], 0
+		s.buffer, _ = s.sh.readUntil(s.file, s.buffer, s.how, -1)
+		if end = len(s.buffer); s.ahead && end > 0 && s.buffer[end-1] == s.how.Delimiter {
+			s.buffer, _ = s.sh.readUntil(s.file, s.buffer, proc.ReadMode{}, tool.BlockSize)
+		}
+	}
+	s.start += end
+	return s.buffer[s.start-end : s.start]
+}
+
 func builtinMapfile(sh *Shell, args []string) int {
 	f, args, ok := sh.parseFlags(args, "td:n:O:s:u:C:c:")
 	if !ok {
@@ -312,15 +336,15 @@ func builtinMapfile(sh *Shell, args []string) int {
 	if sym == nil {
 		return 1
 	}
-	var buffer []byte
+	// Reading ahead is safe when nobody else will get the rest.
+	lines := lineSource{sh: sh, file: file, how: how, ahead: count == 0 && !f.has('C')}
 	for n := -skip; count == 0 || n < count; n++ {
-		if buffer, _ = sh.readUntil(file, buffer[:0], how, -1); len(buffer) == 0 { // any error is the end
+		line := lines.next()
+		if len(line) == 0 {
 			break
-		}
-		if n < 0 {
+		} else if n < 0 {
 			continue
 		}
-		line := buffer
 		if f.has('t') {
 			line = bytes.TrimSuffix(line, []byte{how.Delimiter})
 		}

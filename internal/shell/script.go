@@ -35,11 +35,19 @@ type text struct {
 
 // interpret reads and runs commands one at a time, and reports false after a syntax error.
 func (sh *Shell) interpret(t text) bool {
+	key, recent := sh.recall(&t)
+	if recent != nil {
+		sh.runLine(recent, t.outermost)
+		return true
+	}
 	parser := syntax.NewParser(&sh.p.Account, t.source, t.line)
 	if more := t.more; more != nil {
 		parser.More = func() (string, bool) { return more(parser.Started()) }
 	}
-	parser.Warn = func(line int, message string) { sh.stderr(sh.where("", line) + "warning: " + message + "\n") }
+	parser.Warn = func(line int, message string) {
+		key = nil
+		sh.stderr(sh.where("", line) + "warning: " + message + "\n")
+	}
 	ranSome := false
 	for sh.flow == flowOn {
 		parser.Extglob, parser.Posix, parser.Alias = sh.opts[optExtGlob], sh.opts[optPosix], nil
@@ -69,14 +77,11 @@ func (sh *Shell) interpret(t text) bool {
 			continue
 		}
 		ranSome = true
-		if caught := sh.try(func(sh *Shell) { sh.compileAndRun(list, size) }); caught != nil {
-			if !t.outermost && (caught.fatal || sh.subshells > 0) {
-				panic(jump{fatal: caught.fatal})
-			}
-			if caught.fatal && !sh.origin.interactive {
-				sh.flow = flowExit
-			}
+		line := &commandLine{list: list, treeSize: size}
+		if key != nil && len(parser.Consumed()) == len(t.source) {
+			line.key, sh.recent[statusOf(t.outermost)] = *key, line
 		}
+		sh.runLine(line, t.outermost)
 		if t.outermost && sh.opts[optOneCmd] && !sh.origin.command {
 			sh.flow = flowExit
 		}
@@ -87,13 +92,59 @@ func (sh *Shell) interpret(t text) bool {
 	return true
 }
 
-func (sh *Shell) compileAndRun(list *syntax.List, treeSize int) {
+// commandLine is one parsed line of commands, compiled when it first runs.
+type commandLine struct {
+	key      sourceKey
+	list     *syntax.List
+	treeSize int
+	code     command
+	nesting  int
+}
+
+// sourceKey is all that decides how a text parses, when no alias can.
+type sourceKey struct {
+	source         string
+	line           int
+	extglob, posix bool
+}
+
+// recall returns the code of a short text that has just run, as a trap or an
+// eval in a loop has. Otherwise it returns the key to keep it under, if it may be kept.
+func (sh *Shell) recall(t *text) (*sourceKey, *commandLine) {
+	const maxLength = 128
+	if t.more != nil || len(t.source) > maxLength || len(sh.aliases.value) > 0 || sh.opts[optVerbose] || sh.opts[optNoExec] {
+		return nil, nil
+	}
+	key := sourceKey{t.source, t.line, sh.opts[optExtGlob], sh.opts[optPosix]}
+	if recent := sh.recent[statusOf(t.outermost)]; recent != nil && recent.key == key {
+		return nil, recent
+	}
+	return new(key), nil
+}
+
+func (sh *Shell) runLine(line *commandLine, outermost bool) {
+	caught := sh.try(line.run)
+	if caught == nil {
+		return
+	}
+	if !outermost && (caught.fatal || sh.subshells > 0) {
+		panic(jump{fatal: caught.fatal})
+	}
+	if caught.fatal && !sh.origin.interactive {
+		sh.flow = flowExit
+	}
+}
+
+func (line *commandLine) run(sh *Shell) {
 	transient := sh.transient
-	sh.alloc(3 * treeSize) // closures take about twice what the tree does
-	c := compiler{sh: sh}
-	run := c.list(list)
-	cost := sh.descend(c.deepest)
-	run(sh)
+	sh.alloc(3 * line.treeSize) // closures take about twice what the tree does
+	if line.code == nil {
+		c := compiler{sh: sh}
+		line.code = c.list(line.list)
+		line.nesting = c.deepest
+	}
+	cost := sh.descend(line.nesting)
+	line.code(sh)
 	sh.p.Stack -= cost
 	sh.transient = transient
 }

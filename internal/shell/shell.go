@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -60,6 +61,7 @@ type Shell struct {
 	ended            chan struct{} // gets a token when a job ends
 	substituted      bool          // the current command has run a command substitution
 	expressions      map[string]*expression
+	recent           [2]*commandLine // the last main script, and the last other text
 	regexes          *regex.Cache
 	jobs             []*job
 }
@@ -150,9 +152,13 @@ func editMap[V any](sh *Shell, c *cow[map[string]V]) map[string]V {
 	return c.value
 }
 
+// spareShells holds subshells that have ended, blank but for their buffers.
+var spareShells = sync.Pool{New: func() any { return new(Shell) }}
+
 // subshell returns a copy of the shell that runs in p while sh waits for it.
 func (sh *Shell) subshell(p *proc.Process) *Shell {
-	child := &Shell{state: sh.state, ifs: sh.ifs, running: sh.running}
+	child := spareShells.Get().(*Shell)
+	child.state, child.ifs, child.running = sh.state, sh.ifs, sh.running
 	child.gen = newGeneration()
 	child.birth = child.gen
 	child.subshells++
@@ -188,11 +194,14 @@ func (sh *Shell) concurrentSubshell(p *proc.Process) *Shell {
 // share makes everything that the shell now holds read-only.
 func (sh *Shell) share() { sh.gen, sh.shared = newGeneration(), true }
 
-// reap takes note of a subshell that has ended: a job that it left running
+// reap disposes of a subshell that has ended. A job that it left running
 // still reads this shell's data.
 func (sh *Shell) reap(child *Shell) {
 	if child.shared {
 		sh.share()
+	} else if len(child.args) == 0 {
+		*child = Shell{args: child.args, scratch: child.scratch}
+		spareShells.Put(child)
 	}
 }
 
