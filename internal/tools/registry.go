@@ -17,6 +17,7 @@ import (
 	"github.com/whelk-sh/whelk/internal/tools/sed"
 	"github.com/whelk-sh/whelk/internal/tools/system"
 	"github.com/whelk-sh/whelk/internal/tools/text"
+	"github.com/whelk-sh/whelk/internal/tools/web"
 )
 
 // All returns every tool, family by family.
@@ -34,5 +35,6 @@ func All() []*tool.Spec {
 		sed.Tools,
 		system.Tools,
 		text.Tools,
+		web.Tools,
 	)
 }
