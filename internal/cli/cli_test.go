@@ -66,6 +66,7 @@ func TestCommandLine(t *testing.T) {
 		{"-nc|echo no; fi", "", "", "syntax error", 2},
 		{"-nc|echo no", "", "", "", 0},
 		{"-c|for i in {1..5000}; do echo 123456789; done", "", strings.Repeat("123456789\n", 5000), "", 0},
+		{"-q", "# note\recho hi\r", "", "CR line ends", 2},
 		{"-xc|:", "", "", "+ :", 0},
 		{"--env|A=1|--env|FROM_HOST|-c|echo $A $FROM_HOST", "", "1 h\n", "", 0},
 		{"-c|rm note", "", "", "--allow-write", 0},

@@ -27,6 +27,9 @@ func (p *pathRules) compile(r *Rules, host Host) error {
 			if entry == "" || strings.ContainsAny(entry, "*?\x00") || entry[0] == '~' {
 				return fmt.Errorf("%s: %q is not a plain path; an entry covers all that is below it", list.field, entry)
 			}
+			if entry != strings.TrimSpace(entry) {
+				return fmt.Errorf("%s: %q starts or ends with a blank", list.field, entry)
+			}
 			*list.into = append(*list.into, pathEntry{entry, host.Resolve(strings.ReplaceAll(entry, `\`, "/"))})
 		}
 	}

@@ -30,6 +30,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		`{"policy_stage_overlays": {"prod": {}}}`:                        `unknown stage "prod"`,
 		`{"policy_stage_overlays": {"local": {"x": 1}}}`:                 "policy_stage_overlays.local: unknown field",
 		`{"blocked_paths": ["*.pem"]}`:                                   "not a plain path",
+		`{"blocked_paths": ["docs "]}`:                                   "ends with a blank",
 		`{"blocked_commands": [" "]}`:                                    "empty",
 		`{"command_pattern_match_mode": "regex"}`:                        "neither substring nor token",
 		`{"redact_output_patterns": ["("]}`:                              "missing closing )",

@@ -194,15 +194,24 @@ func (sh *Shell) runMain(s *Script, own bool) {
 	} else {
 		t.label, sh.script = "-c", s.Source
 	}
-	if sh.origin.crlf = hasCRLF(t.source); sh.origin.crlf && own {
-		sh.stderr(sh.where("", 1) + crlfAdvice + "\n")
-		sh.status = 2
-		return
-	}
-	if strings.HasPrefix(t.source, "\ufeff") && own {
-		sh.stderr(sh.where("", 1) + "the script starts with a byte-order mark, which bash takes as part of a command; remove it with dos2unix\n")
+	sh.origin.crlf = hasCRLF(t.source)
+	if fault := savingFault(t.source, sh.origin.command); fault != "" && own {
+		sh.stderr(sh.where("", 1) + fault + "\n")
 		sh.status = 2
 		return
 	}
 	sh.interpret(t)
+}
+
+// savingFault says how an editor saved a script in a way that bash would misread, or returns "".
+func savingFault(source string, typed bool) string {
+	switch {
+	case hasCRLF(source):
+		return crlfAdvice
+	case !typed && strings.HasSuffix(source, "\r") && !strings.Contains(source, "\n"):
+		return `the script has CR line ends, so bash takes it as one line; convert it with tr '\r' '\n'`
+	case strings.HasPrefix(source, "\ufeff"), strings.HasPrefix(source, "\xff\xfe"), strings.HasPrefix(source, "\xfe\xff"):
+		return "the script starts with a byte-order mark, which bash takes as part of a command; save it as plain UTF-8"
+	}
+	return ""
 }

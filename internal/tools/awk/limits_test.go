@@ -58,8 +58,8 @@ func TestHardenedLimits(t *testing.T) {
 
 func TestGarbageDoesNotCount(t *testing.T) {
 	for program, want := range map[string]string{
-		`BEGIN { for (; i < 500; i++) a[i] = substr(i sprintf("%99999s", ""), 1, 3); print a[7] a[499] }`:                      "7  499\n",
-		`BEGIN { s = sprintf("%99999s", ""); for (; i < 5000; i++) a[i] = s; print length(a[9]) }`:                             "99999\n",
+		`BEGIN { for (; i < 500; i++) a[i] = substr(i sprintf("%99999s", ""), 1, 3); print a[7] a[499] }`:                           "7  499\n",
+		`BEGIN { s = sprintf("%99999s", ""); for (; i < 5000; i++) a[i] = s; print length(a[9]) }`:                                  "99999\n",
 		`BEGIN { for (i = 0; i < 3e5; i++) { q[i] = q["k" i] = i "x"; delete q[i-2]; delete q["k" i-2] } print length(q), q[i-1] }`: "4 299999x\n",
 	} {
 		if got, err := runProgram(t, program); got != want || err != nil {
