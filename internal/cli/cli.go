@@ -32,6 +32,9 @@ type app struct {
 // Main runs the command line and returns the exit status.
 func Main(args []string, stdin, stdout, stderr *os.File) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	if len(args) > 0 && args[0] == "inspect" {
+		return a.inspect(args[1:])
+	}
 	set := a.flagSet()
 	err := set.Parse(args)
 	switch {

@@ -20,6 +20,7 @@ import (
 const usage = `Usage: whelk [flags] -c SCRIPT [NAME [ARG...]]
        whelk [flags] FILE [ARG...]
        whelk [flags]                  a script on standard input, or a prompt
+       whelk inspect -c SCRIPT        list what a script would do
 
 Runs bash and the GNU tools in a sandbox. The script starts in ` + whelk.ProjectDir + `,
 which shows the current directory: reads are real, and writes stay in memory.
