@@ -18,7 +18,7 @@ var curlSpec = tool.Spec{
 	Name: "curl", Usage: "[OPTION]... URL...", Summary: "Make HTTP requests to the URLs that the rules allow.",
 	Version: "curl " + curlVersion, Trouble: 2, Run: runCurl,
 	Differs: "Only HTTP/1.1 and HTTPS, with no proxies, client certificates or configuration files. A refusal is status 126. " +
-		"The progress meter shows only its last line, and -v fewer remarks. Uploads are held in memory. Wrong flags are reported in GNU's words.",
+		"The progress meter shows only its last line, and -v fewer remarks. Uploads are held in memory, and a missing @FILE is an error. Wrong flags are reported in GNU's words.",
 	Flags: `--url=URL  one more URL
 -g, --globoff  take {} and [] in URLs as they are
 -X, --request=METHOD  the method
@@ -249,7 +249,7 @@ func (c *curl) apply(flag, value string) (err error) {
 	case "header":
 		if name, fromFile := strings.CutPrefix(value, "@"); fromFile {
 			value, err = c.read(name)
-			c.Must(64 * strings.Count(value, "\n"))
+			c.Must(64 * (strings.Count(value, "\n") + strings.Count(value, "\r")))
 			c.headers = slices.AppendSeq(c.headers, strings.FieldsFuncSeq(value, isLineEnd))
 		} else {
 			c.headers = append(c.headers, value)

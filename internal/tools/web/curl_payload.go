@@ -71,16 +71,10 @@ func encodeData(c *curl, value string) (text string, err error) {
 			name, text = "", value
 		}
 	}
-	encoded := []byte(url.QueryEscape(text))
-	for i, b := range encoded {
-		if b == '%' { // curl's hexadecimal is lower-case here
-			encoded[i+1], encoded[i+2] = encoded[i+1]|0x20, encoded[i+2]|0x20
-		}
-	}
 	if name != "" {
 		name += "="
 	}
-	return name + string(encoded), err
+	return name + url.QueryEscape(text), err
 }
 
 func (p *payload) addPart(c *curl, value string, literal bool) (err error) {
@@ -179,6 +173,9 @@ func (p *payload) finish(c *curl) error {
 	if c.Has("get") && p.contentType != "" && p.boundary == "" {
 		p.query, p.body, p.contentType = []string{tool.String(p.body)}, nil, ""
 	}
+	for i, text := range p.query {
+		p.query[i] = lowerEscapes(text)
+	}
 	var methods []string
 	for _, method := range []struct {
 		asked bool
@@ -202,4 +199,15 @@ func (p *payload) finish(c *curl) error {
 		p.contentType = "multipart/form-data; boundary=" + p.boundary
 	}
 	return nil
+}
+
+// lowerEscapes spells each %XX as curl does in a query that it builds.
+func lowerEscapes(text string) string {
+	out := []byte(text)
+	for i := 0; i+2 < len(out); i++ {
+		if out[i] == '%' && strings.Trim(text[i+1:i+3], "0123456789ABCDEFabcdef") == "" {
+			out[i+1], out[i+2] = out[i+1]|0x20, out[i+2]|0x20
+		}
+	}
+	return string(out)
 }

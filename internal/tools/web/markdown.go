@@ -51,6 +51,10 @@ func runMarkdown(c *tool.Call) error {
 		c.Check()
 		return converter.RenderTryNext
 	}, 0)
+	markdown.Register.UnEscaper(func([]byte, int) int { // the library's own can scan a whole line for each character
+		c.Check()
+		return -1
+	}, 0)
 	for _, name := range c.Files() {
 		source, err := c.ReadFile(name)
 		if err == nil {
@@ -74,7 +78,7 @@ type page struct {
 }
 
 // What the libraries hold for each node, attribute, table cell and byte of text.
-const nodeCost, attributeCost, cellCost, textCost = 400, 150, 100, 6
+const nodeCost, attributeCost, cellCost, textCost = 400, 250, 100, 10
 
 // disguise goes before the names of formatting elements while the parser sees
 // them. It would copy every unclosed one into each later paragraph, which can
