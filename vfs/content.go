@@ -3,10 +3,12 @@ package vfs
 import (
 	"bytes"
 	"io"
+	"math/bits"
 )
 
 const (
-	blockSize = 16 << 10
+	pageSize  = 4 << 10 // in which ext4 allocates
+	blockSize = 4 * pageSize
 	blockCost = blockSize + 64 // with its share of the trie
 
 	maxFileSize = 1 << 44 // as on ext4
@@ -16,6 +18,8 @@ const (
 // What no block holds reads as zeros.
 type content struct {
 	size int64
+	// allocated counts the pages that were written to, in bytes. The rest are holes.
+	allocated int64
 	// The first block grows by doubling, since most files are small.
 	first  block
 	rest   trie[block]
@@ -26,6 +30,16 @@ type content struct {
 type block struct {
 	epoch epoch
 	data  []byte
+	pages uint8 // a bit for each that was written to
+}
+
+// pagesIn returns the bits of the pages that hold a block's bytes from start up to end.
+func pagesIn(start, end int) uint8 { return 1<<((end+pageSize-1)/pageSize) - 1<<(start/pageSize) }
+
+// setPages changes the pages of a block that may be changed.
+func (c *content) setPages(b *block, pages uint8) {
+	c.allocated += pageSize * int64(bits.OnesCount8(pages)-bits.OnesCount8(b.pages))
+	b.pages = pages
 }
 
 func (c *content) cost() int64 { return int64(len(c.first.data)) + c.blocks*blockCost }
@@ -75,16 +89,20 @@ func (c *content) writeAt(e epoch, p []byte, offset int64) {
 	for len(p) > 0 {
 		index, start := uint64(offset/blockSize), int(offset%blockSize)
 		n := min(len(p), blockSize-start)
+		b := &c.first
 		switch {
 		case index == 0:
-			c.first.own(e, c.firstSize(int64(start+n)))
-			copy(c.first.data[start:], p)
+			b.own(e, c.firstSize(int64(start+n)))
+			copy(b.data[start:], p)
 		case n == blockSize && c.rest.get(index) == nil: // cloning spares the clearing
-			c.rest.set(e, index, &block{e, bytes.Clone(p[:n])})
+			b = &block{epoch: e, data: bytes.Clone(p[:n])}
+			c.rest.set(e, index, b)
 			c.blocks++
 		default:
-			copy(c.ownBlock(e, index)[start:], p)
+			b = c.ownBlock(e, index)
+			copy(b.data[start:], p)
 		}
+		c.setPages(b, b.pages|pagesIn(start, start+n))
 		p, offset = p[n:], offset+int64(n)
 	}
 	c.size = max(c.size, offset)
@@ -94,24 +112,24 @@ func (b *block) own(e epoch, size int) {
 	if b.epoch != e || len(b.data) != size {
 		data := make([]byte, size)
 		copy(data, b.data)
-		*b = block{e, data}
+		b.epoch, b.data = e, data
 	}
 }
 
-func (c *content) ownBlock(e epoch, index uint64) []byte {
+func (c *content) ownBlock(e epoch, index uint64) *block {
 	b := c.rest.get(index)
 	switch {
 	case b == nil:
 		b = &block{}
 		c.blocks++
 	case b.epoch == e:
-		return b.data
+		return b
 	default:
 		b = new(*b)
 	}
 	b.own(e, blockSize)
 	c.rest.set(e, index, b)
-	return b.data
+	return b
 }
 
 // truncate never adds to the cost.
@@ -120,16 +138,21 @@ func (c *content) truncate(e epoch, size int64) {
 	case size >= c.size:
 	case size <= blockSize:
 		c.rest, c.blocks = trie[block]{}, 0
+		c.first.pages &= pagesIn(0, int(size))
+		c.allocated = pageSize * int64(bits.OnesCount8(c.first.pages))
 		if int(size) < len(c.first.data) {
 			c.first.own(e, int(size))
 		}
 	default:
 		for index, ok := c.rest.last(); ok && int64(index)*blockSize >= size; index, ok = c.rest.last() {
+			c.allocated -= pageSize * int64(bits.OnesCount8(c.rest.get(index).pages))
 			c.rest.set(e, index, nil)
 			c.blocks--
 		}
 		if index := uint64(size / blockSize); c.rest.get(index) != nil {
-			clear(c.ownBlock(e, index)[size%blockSize:])
+			b, end := c.ownBlock(e, index), int(size%blockSize)
+			clear(b.data[end:])
+			c.setPages(b, b.pages&pagesIn(0, end))
 		}
 	}
 	c.size = size

@@ -154,6 +154,31 @@ func (t *tree) written(n *node, privileged bool) {
 	}
 }
 
+// Share makes f, which is empty, a copy of source that keeps its holes, in
+// constant time. It reports false, and does nothing, unless both are in memory.
+// The copy is charged in full, so that no later write to either adds to it.
+func (f *File) Share(source *File) (shared bool, err error) {
+	if source.tree != f.tree || !source.reads() || !f.writes() || source.kind|f.kind != 0 {
+		return false, nil
+	}
+	t := f.tree
+	err = t.update("write", f.path, func() error {
+		from, to := t.nodes.get(source.id), t.nodes.get(f.id)
+		if from == nil || to == nil || from.origin != "" || to.origin != "" || from.lazy != nil || to.content.size > 0 {
+			return nil
+		}
+		if err := t.charge(from.content.cost()); err != nil {
+			return err
+		}
+		to = t.edit(f.id)
+		to.content, shared = from.content, true
+		t.written(to, f.privileged)
+		t.epoch.Store(lastEpoch.Add(1)) // as after a fork, a block is copied before it changes
+		return nil
+	})
+	return shared, err
+}
+
 // Truncate sets the size. What it adds reads as zeros and takes no memory.
 func (f *File) Truncate(size int64) error {
 	f.mu.RLock()

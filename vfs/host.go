@@ -70,7 +70,7 @@ func hostAttributes(path string, info fs.FileInfo, err error) (attributes, error
 		return attributes{}, toErrno(err)
 	}
 	a := portableAttributes(path, info)
-	addIdentity(&a, info)
+	addHostFacts(&a, info)
 	return a, nil
 }
 

@@ -155,13 +155,14 @@ func statWith(call func(*unix.Stat_t) error) (attributes, error) {
 	var stat unix.Stat_t
 	_, err := retry(func() (struct{}, error) { return struct{}{}, call(&stat) })
 	return attributes{
-		mode:  fileMode(stat.Mode),
-		size:  stat.Size,
-		ino:   hostIno(uint64(stat.Dev), stat.Ino), //nolint:unconvert // the type varies by architecture
-		links: int(stat.Nlink),
-		atime: time.Unix(stat.Atim.Unix()).UTC(),
-		mtime: time.Unix(stat.Mtim.Unix()).UTC(),
-		ctime: time.Unix(stat.Ctim.Unix()).UTC(),
+		mode:      fileMode(stat.Mode),
+		size:      stat.Size,
+		allocated: stat.Blocks * statBlock,
+		ino:       hostIno(uint64(stat.Dev), stat.Ino), //nolint:unconvert // the type varies by architecture
+		links:     int(stat.Nlink),
+		atime:     time.Unix(stat.Atim.Unix()).UTC(),
+		mtime:     time.Unix(stat.Mtim.Unix()).UTC(),
+		ctime:     time.Unix(stat.Ctim.Unix()).UTC(),
 	}, err
 }
 

@@ -10,6 +10,6 @@ import (
 
 const openNonblocking = 0
 
-func addIdentity(*attributes, fs.FileInfo) {}
+func addHostFacts(*attributes, fs.FileInfo) {}
 
 func setLinkTimes(*os.Root, string, time.Time, time.Time) error { return ENOTSUP }

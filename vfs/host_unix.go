@@ -15,9 +15,13 @@ import (
 // openNonblocking keeps an open from hanging if a FIFO has just taken a file's place.
 const openNonblocking = syscall.O_NONBLOCK
 
-func addIdentity(a *attributes, info fs.FileInfo) {
+// statBlock is the unit of st_blocks, whatever the filesystem.
+const statBlock = 512
+
+func addHostFacts(a *attributes, info fs.FileInfo) {
 	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
 		a.ino, a.links = hostIno(uint64(stat.Dev), stat.Ino), int(stat.Nlink) //nolint:unconvert // the type varies by platform
+		a.size, a.allocated = stat.Size, stat.Blocks*statBlock
 	}
 }
 

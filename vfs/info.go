@@ -9,6 +9,7 @@ import (
 type Info struct {
 	Mode         fs.FileMode
 	Size         int64
+	Allocated    int64  // the space that it takes: as the host says, or else as on ext4
 	Dev, Ino     uint64 // together they identify the file
 	Links        int
 	UID, GID     int

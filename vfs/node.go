@@ -44,9 +44,10 @@ type node struct {
 const (
 	nodeCost = int64(unsafe.Sizeof(node{})) + 32 // with its share of the table
 
-	directorySize = 4096
-	permissions   = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
-	charDevice    = fs.ModeDevice | fs.ModeCharDevice
+	longestInlineLink = 59 // ext4 keeps a target that short in the inode
+
+	permissions = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
+	charDevice  = fs.ModeDevice | fs.ModeCharDevice
 )
 
 func (n *node) isDir() bool     { return n.mode&fs.ModeDir != 0 }
@@ -78,8 +79,11 @@ func (n *node) describe(info *Info) {
 		n = n.refreshed()
 	}
 	info.Mode, info.Size = n.mode, n.content.size+int64(len(n.target))
-	if n.isDir() {
-		info.Size = directorySize
+	switch info.Allocated = n.content.allocated; {
+	case n.isDir() && n.origin == "":
+		info.Size, info.Allocated = pageSize, pageSize
+	case len(n.target) > longestInlineLink:
+		info.Allocated = pageSize
 	}
 	info.Dev, info.Ino, info.Links = n.dev(), n.ino, int(n.links)
 	info.UID, info.GID = int(n.uid), int(n.gid)

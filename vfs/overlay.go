@@ -53,7 +53,8 @@ func (t *tree) transient(dir *node, origin, path string, a attributes) *node {
 }
 
 func (n *node) take(a attributes) {
-	n.mode, n.links, n.content.size = a.mode, int32(a.links), a.size
+	n.mode, n.links = a.mode, int32(a.links)
+	n.content.size, n.content.allocated = a.size, a.allocated
 	n.atime, n.mtime, n.ctime = a.atime, a.mtime, a.ctime
 }
 
@@ -64,7 +65,7 @@ func (n *node) refreshed() *node {
 		return n
 	}
 	fresh := *n
-	fresh.content.size = a.size
+	fresh.content.size, fresh.content.allocated = a.size, a.allocated
 	if n.mount.Mode != CopyOnWrite {
 		fresh.take(a)
 	} else if !n.ownTimes {

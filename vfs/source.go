@@ -40,7 +40,7 @@ type hostHandle interface {
 
 type attributes struct {
 	mode                fs.FileMode
-	size                int64
+	size, allocated     int64
 	ino                 uint64
 	links               int
 	atime, mtime, ctime time.Time
@@ -54,9 +54,15 @@ func portableAttributes(path string, info fs.FileInfo) attributes {
 	if mtime.IsZero() {
 		mtime = time.Unix(0, 0).UTC()
 	}
-	a := attributes{info.Mode() & (fs.ModeType | permissions), info.Size(), hash.Sum64()>>2 | 1<<62, 1, mtime, mtime, mtime}
+	a := attributes{
+		mode: info.Mode() & (fs.ModeType | permissions), size: info.Size(), ino: hash.Sum64()>>2 | 1<<62, links: 1,
+		atime: mtime, mtime: mtime, ctime: mtime,
+	}
 	if info.IsDir() {
-		a.links = 2
+		a.size, a.links = pageSize, 2
+	}
+	if a.mode&fs.ModeSymlink == 0 || a.size > longestInlineLink {
+		a.allocated = (a.size + pageSize - 1) / pageSize * pageSize
 	}
 	return a
 }

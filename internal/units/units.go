@@ -1,30 +1,13 @@
-// Package units writes sizes as GNU's tools do, and counts disk blocks.
+// Package units writes sizes as GNU's tools do.
 package units
 
-import (
-	"io/fs"
-	"strconv"
-
-	"github.com/whelk-sh/whelk/vfs"
-)
+import "strconv"
 
 // DiskBlock is the block size of the filesystem that scripts believe they are on.
 const DiskBlock = 4096
 
 // VolumeType is the type of that filesystem, as df and find name it.
 const VolumeType = "whelk"
-
-// Allocated returns the bytes that a file would take on ext4.
-func Allocated(info vfs.Info) int64 {
-	const longestInlineLink = 59
-	if info.Mode&fs.ModeSymlink != 0 && info.Size <= longestInlineLink {
-		return 0
-	}
-	if info.IsDir() {
-		info.Size = max(info.Size, 1)
-	}
-	return Ceil(info.Size, DiskBlock) * DiskBlock
-}
 
 // Ceil returns how many units hold n bytes.
 func Ceil(n, unit int64) int64 { return n/unit + min(n%unit, 1) }

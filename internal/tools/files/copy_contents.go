@@ -11,6 +11,9 @@ import (
 	"github.com/whelk-sh/whelk/vfs"
 )
 
+// worthSharing is the size from which it is quicker to share bytes than to copy them.
+const worthSharing = 4 << 10
+
 // copyContents copies the bytes of a file.
 func (cp *copier) copyContents(j *job) bool {
 	source, err := cp.c.OpenFile(j.from, vfs.ReadOnly, 0)
@@ -25,8 +28,15 @@ func (cp *copier) copyContents(j *job) bool {
 	if out == nil || cp.attributesOnly {
 		return out != nil
 	}
+	regular, sparse := j.info.Mode.IsRegular() && out.Stored() != nil, cp.c.Value("sparse", "auto")
+	hasHoles := j.info.Allocated < j.info.Size
+	if regular && j.info.Size >= worthSharing && source.Stored() != nil && (sparse == "auto" || sparse == "never" && !hasHoles) {
+		if shared, err := out.Stored().Share(source.Stored()); shared || err != nil {
+			return !cp.failOn(errors.Unwrap(err), "error writing", j.to)
+		}
+	}
 	// Holes stay holes, or a copy of a sparse file could take all the memory.
-	skips, size := j.info.Mode.IsRegular() && out.Stored() != nil, int64(0)
+	skips, size := regular && (sparse == "always" || sparse == "auto" && hasHoles), int64(0)
 	for chunk := in.Chunk(); len(chunk) > 0; chunk = in.Chunk() {
 		if skips && isZeros(chunk) {
 			size, err = out.Seek(int64(len(chunk)), io.SeekCurrent)

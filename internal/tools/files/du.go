@@ -43,7 +43,7 @@ var duSpec = tool.Spec{
 -X, --exclude-from=FILE  read such patterns from a file
 --files0-from=FILE       read the operands, ended by NULs, from a file
 -0, --null               end each line with NUL`,
-	Differs: "Blocks are counted as on ext4, as if no file had holes.",
+	Differs: "Files in memory take blocks as on ext4.",
 }
 
 // usage is what a set of files takes.
@@ -239,7 +239,7 @@ func (d *diskUsage) visit(n *walk.Node) error {
 		d.c.Must(mapEntryCost)
 		d.seen[idOf(info)] = struct{}{}
 	}
-	own := usage{units.Allocated(*info), d.time.of(info)}
+	own := usage{info.Allocated, d.time.of(info)}
 	if d.inodes {
 		own.size = 1
 	} else if d.apparent {

@@ -8,6 +8,19 @@ import (
 
 var listingCases = []shelltest.Case{
 	{
+		Name: "holes take no space",
+		Script: `truncate -s 1G f; du f; echo x | dd of=f bs=4k seek=9 conv=notrunc status=none; ls -s f; stat -c %b f; find f -printf '%k\n'
+			head -c 50000 /dev/zero >z; truncate -s 20481 z; du z; truncate -s 1 z; truncate -s 1M z; du z`,
+		Stdout: "0\tf\n4 f\n8\n4\n24\tz\n4\tz\n",
+	},
+	{
+		Name: "a copy has the holes of its source, and its own bytes",
+		Script: `truncate -s 1M s; head -c 128k /dev/zero >z; cp s s2; cp z z2; cp --sparse=never s s3; cp --sparse=always z z3; du s2 z2 s3 z3
+			seq 20000 >a; cp a b; echo x | dd of=a bs=1 seek=70000 conv=notrunc status=none; echo y >>b; seq 20000 | cat - <(echo y) | cmp - b; grep -c y a`,
+		Stdout: "0\ts2\n128\tz2\n1024\ts3\n0\tz3\n0\n",
+		Status: 1,
+	},
+	{
 		Name:   "operands, headings and a missing file",
 		Script: `mkdir a b; touch f a/x b/.y; ls b nope a f`,
 		Stdout: "f\n\na:\nx\n\nb:\n",

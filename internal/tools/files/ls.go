@@ -10,7 +10,6 @@ import (
 
 	"github.com/whelk-sh/whelk/internal/pattern"
 	"github.com/whelk-sh/whelk/internal/tool"
-	"github.com/whelk-sh/whelk/internal/units"
 	"github.com/whelk-sh/whelk/internal/version"
 	"github.com/whelk-sh/whelk/internal/walk"
 	"github.com/whelk-sh/whelk/vfs"
@@ -298,7 +297,7 @@ func (l *lister) printTotal(files []lsFile) {
 	}
 	total := int64(0)
 	for i := range files {
-		total += units.Allocated(*files[i].status())
+		total += files[i].status().Allocated
 	}
 	putLine(l.c, "total "+l.blockScale.Format(total), l.end)
 }

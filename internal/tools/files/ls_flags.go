@@ -79,7 +79,7 @@ Names:
                           shell-escape-always, c, c-maybe, escape, locale or clocale
 -q, --hide-control-chars  ? for what cannot be printed
 --show-control-chars      undo -q`,
-	Differs: "Unsorted order is by name. There is no --dired, --hyperlink or birth time. Holes count as space.",
+	Differs: "Unsorted order is by name. There is no --dired, --hyperlink or birth time.",
 }
 
 type lsOptions struct {

@@ -43,7 +43,7 @@ func (l *lister) field(f *lsFile, which lsField) []byte {
 	case inodeField:
 		b = strconv.AppendUint(b, info.Ino, 10)
 	case blocksField:
-		b = l.blockScale.Append(b, units.Allocated(*info))
+		b = l.blockScale.Append(b, info.Allocated)
 	case linksField:
 		b = strconv.AppendInt(b, int64(info.Links), 10)
 	case ownerField:

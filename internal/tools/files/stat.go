@@ -34,7 +34,7 @@ var statSpec = tool.Spec{
 %x %y %z times of access, modification and change, %X %Y %Z those in seconds,
 %m mount point, %o block size.
 With -f: %b %f %a total, free and available blocks of %S bytes, %T type.`,
-	Differs: "Birth times are unknown, and holes count as blocks. With -f, the figures are those of df.",
+	Differs: "Birth times are unknown. With -f, the figures are those of df.",
 }
 
 const (
@@ -228,7 +228,7 @@ func (p *statPrinter) numberFact(verb string) (n uint64, base byte) {
 	case "s":
 		n = uint64(info.Size)
 	case "b":
-		n = uint64(units.Allocated(*info) / 512)
+		n = uint64(info.Allocated / 512)
 	case "B":
 		n = 512
 	case "o":

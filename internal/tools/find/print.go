@@ -11,7 +11,6 @@ import (
 	"github.com/whelk-sh/whelk/internal/filemode"
 	"github.com/whelk-sh/whelk/internal/owner"
 	"github.com/whelk-sh/whelk/internal/tool"
-	"github.com/whelk-sh/whelk/internal/units"
 	"github.com/whelk-sh/whelk/internal/walk"
 )
 
@@ -104,7 +103,7 @@ func (l *longLister) list(n *walk.Node) bool {
 		size = fmt.Sprintf("%3d, %3d", info.Major, info.Minor)
 	}
 	cells := [...]string{
-		strconv.FormatUint(info.Ino, 10), strconv.FormatInt(units.Allocated(*info)/1024, 10), strconv.Itoa(info.Links),
+		strconv.FormatUint(info.Ino, 10), strconv.FormatInt(info.Allocated/1024, 10), strconv.Itoa(info.Links),
 		owner.Users(l.c.Sys).Label(info.UID), owner.Groups(l.c.Sys).Label(info.GID), size,
 	}
 	w := &l.widths

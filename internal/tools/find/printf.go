@@ -135,7 +135,7 @@ func (f *finder) printDirective(out *tool.Writer, s *segment, n *walk.Node, scra
 	case s.verb == 'S':
 		sparseness := 1.0
 		if info.Size > 0 {
-			sparseness = float64(units.Allocated(*info)) / float64(info.Size)
+			sparseness = float64(info.Allocated) / float64(info.Size)
 		}
 		out.Put(layout.AppendFloat(out.Spare(), sparseness))
 	default:
@@ -208,9 +208,9 @@ func (f *finder) appendStatusFact(b []byte, s *segment, info *vfs.Info) []byte {
 	case 'g':
 		return append(b, owner.Groups(f.c.Sys).Label(info.GID)...)
 	case 'b':
-		n = uint64(units.Allocated(*info) / 512)
+		n = uint64(info.Allocated / 512)
 	case 'k':
-		n = uint64(units.Allocated(*info) / 1024)
+		n = uint64(info.Allocated / 1024)
 	case 's':
 		n = uint64(info.Size)
 	case 'D':
