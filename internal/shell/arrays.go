@@ -69,7 +69,13 @@ func (a *indexed) set(i int64, value string) {
 		a.sparse, a.dense = sparse, nil
 	}
 	if a.sparse != nil {
-		a.sparse[i] = value
+		if a.sparse[i] = value; i < a.end && int64(a.count) > a.end/2 { // it has been filled in
+			a.dense, a.first = slices.Repeat([]string{hole}, int(a.end)), 0
+			for index, element := range a.sparse {
+				a.dense[index] = element
+			}
+			a.sparse = nil
+		}
 		return
 	}
 	for int64(len(a.dense)) <= i {

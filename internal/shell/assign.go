@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -368,6 +369,10 @@ func (sh *Shell) storeArray(v *variable, items []item, add bool) bool {
 		return sh.storePairs(v, items, old)
 	}
 	next := sh.editList(v).end
+	if list := v.list; list.sparse == nil && len(items) > cap(list.dense) {
+		sh.heap.Alloc(stringCost * (len(list.dense) + len(items)))
+		list.dense = slices.Grow(list.dense, len(items))
+	}
 	for _, it := range items {
 		if it.keyed {
 			if it.key != "" {

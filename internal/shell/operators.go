@@ -201,42 +201,6 @@ func (sh *Shell) mapCase(s string, change func(rune) rune, all bool, only *compi
 	return sh.finishString(append(out, s...))
 }
 
-// asciiPrefix returns how many bytes at the start of s are ASCII, give or take a word.
-func asciiPrefix(s string) int {
-	const highBits = 0x8080808080808080
-	n := 0
-	for ; n+8 <= len(s); n += 8 {
-		w := s[n : n+8]
-		if (uint64(w[0])|uint64(w[1])<<8|uint64(w[2])<<16|uint64(w[3])<<24|
-			uint64(w[4])<<32|uint64(w[5])<<40|uint64(w[6])<<48|uint64(w[7])<<56)&highBits != 0 {
-			break
-		}
-	}
-	return n
-}
-
-// length returns the number of characters in s.
-func (sh *Shell) length(s string) int {
-	if !sh.utf8() {
-		return len(s)
-	}
-	n := asciiPrefix(s)
-	return n + utf8.RuneCountInString(s[n:])
-}
-
-// offset returns the size in bytes of the first n characters of s, or of all.
-func (sh *Shell) offset(s string, n int64) int {
-	if n >= int64(len(s)) || !sh.utf8() {
-		return int(min(n, int64(len(s))))
-	}
-	at := asciiPrefix(s[:n])
-	for n -= int64(at); n > 0 && at < len(s); n-- {
-		_, size := utf8.DecodeRuneInString(s[at:])
-		at += size
-	}
-	return at
-}
-
 func (c *compiler) slice(node *syntax.Param) operator {
 	offset := c.arithmetic(node.Arg)
 	var length *arithmetic
@@ -329,6 +293,7 @@ func (sh *Shell) sliceArray(v *variable, start, count int64) (list []string) {
 		}
 	}
 	sh.alloc(2 * stringCost * int(min(count, int64(v.count()))))
+	list = make([]string, 0, min(count, int64(v.count())))
 	for _, element := range v.list.from(start) {
 		if int64(len(list)) == count {
 			break

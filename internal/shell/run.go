@@ -104,6 +104,7 @@ func (sh *Shell) Run(p *proc.Process, s *Script) int {
 	}
 	sh.params, sh.script, sh.flow = nil, "", flowOn
 	sh.p, sh.stdin, sh.stmt, sh.jobs, sh.regexes, sh.expressions, sh.lastArg = nil, nil, nil, nil, nil, nil, ""
+	sh.ruler = ruler{}
 	sh.heap.Unbind()
 	return status
 }

@@ -51,6 +51,7 @@ type Shell struct {
 	saved    []savedFD // stack of descriptors to restore
 	arrays   []arrayArg
 	builders []*builder // free list
+	ruler    ruler
 	scratch  []byte
 	ifs      *separators
 
@@ -243,7 +244,7 @@ func (sh *Shell) allocString(n int) {
 
 // LiveBytes implements [budget.Roots]. What the shell inherited is charged to its parent.
 func (sh *Shell) LiveBytes() int {
-	total := sh.transient + stringsSize(sh.dirs) + cap(sh.scratch) + len(sh.lastArg) + jobCost*len(sh.jobs)
+	total := sh.transient + stringsSize(sh.dirs) + cap(sh.scratch) + len(sh.ruler.text) + len(sh.lastArg) + jobCost*len(sh.jobs)
 	if sh.subshells == 0 || len(sh.params) > 0 && sh.p.PID != sh.pid {
 		total += stringsSize(sh.params)
 	}

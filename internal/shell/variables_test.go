@@ -7,6 +7,10 @@ import (
 )
 
 var variablesCases = []shelltest.Case{
+	{Name: "walking a long string both ways", Script: `s=$(printf "aé%.0s" {1..200})$'\xff'z; for i in 399 401 300 299 131 200 500; do printf "%s," "${s:i:1}"; done; s+=é; echo ${#s} ${s:402}`,
+		Stdout: "é,z,a,é,é,a,,403 é\n"},
+	{Name: "an array filled from the end", Script: `for ((i=300; i>0; i--)); do a[i]=$i; done; a+=(x); unset "a[2]"; echo ${#a[@]} ${a[@]:0:2} ${a[-1]}`,
+		Stdout: "300 1 3 x\n"},
 	{Name: "sparse arrays", Script: `a=(x [5]=y z); a[4000000000]=w; unset 'a[0]'; declare -p a; echo ${#a[@]} ${a[-1]} "${a[@]:6:1}"`,
 		Stdout: "declare -a a=([5]=\"y\" [6]=\"z\" [4000000000]=\"w\")\n3 w z\n"},
 	{Name: "array as a queue", Script: `q=(a b c); unset 'q[0]'; q+=(d); q=("${q[@]:2}"); declare -p q`,
