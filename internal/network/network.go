@@ -74,7 +74,7 @@ type exchange struct {
 const exchangeCost = 512 << 10
 
 // Do sends the request and reads the head of the answer. The response is never
-// nil, and after an error holds only its Trace. Close it in either case.
+// nil: after an error it holds only its Trace, and need not be closed.
 func Do(p *proc.Process, request *Request) (*Response, error) {
 	x := &exchange{p: p, request: request, secrets: p.Sys.Secrets()}
 	response := &Response{exchange: x, Length: -1}
@@ -101,7 +101,10 @@ func Do(p *proc.Process, request *Request) (*Response, error) {
 		err = response.fill(answer, head)
 	}
 	response.Trace = x.trace
-	return response, x.explain(err, ReceiveFailed)
+	if err = x.explain(err, ReceiveFailed); err != nil {
+		x.close()
+	}
+	return response, err
 }
 
 // start makes the context that ends with the process, the deadline or the exchange.

@@ -270,12 +270,12 @@ func (t *transfer) hop() (follow bool, err error) {
 	t.hopStart, t.next = t.Sys.Now(), nil
 	_ = t.Stdout.Flush() // a later write reports a failure
 	response, err := network.Do(t.Process, &t.request)
-	defer response.Close()
-	t.response = response
-	t.showExchange()
-	if err != nil {
+	if t.response = response; err != nil {
+		t.showExchange()
 		return false, err
 	}
+	defer response.Close()
+	t.showExchange()
 	t.headBytes += int64(len(response.Head))
 	t.jar.update(t.request.URL, response)
 	if t.dump != nil {

@@ -75,6 +75,7 @@ type page struct {
 	call    *tool.Call
 	perNode int // bytes of output that the flags can add to a node
 	charged int
+	texts   int // text nodes so far
 }
 
 // What the libraries hold for each node, attribute, table cell and byte of text.
@@ -121,6 +122,8 @@ func (p *page) clean(source []byte) io.Reader {
 			hidden = kind != html.EndTagToken
 		case atom.A, atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.Nobr, atom.S, atom.Small, atom.Strike, atom.Strong, atom.Tt, atom.U:
 			token.Data = disguise + token.Data
+		case atom.Html, atom.Body: // the parser would merge each one's with all before
+			token.Attr = nil
 		default:
 		}
 		text := token.String()
@@ -148,8 +151,30 @@ func (p *page) measure(node *html.Node, depth, indent int) {
 	default:
 	}
 	p.charge(textCost * indent * (1 + strings.Count(node.Data, "\n")))
-	for child := range node.ChildNodes() {
-		p.measure(child, depth+1, indent)
+	for child := node.FirstChild; child != nil; {
+		next := child.NextSibling
+		if p.measure(child, depth+1, indent); child.Type == html.TextNode {
+			p.separate(child)
+		}
+		child = next
+	}
+}
+
+// separate bounds the runs of text nodes, which the library joins in quadratic
+// time and cannot be stopped at. An empty element ends a run and shows nothing.
+func (p *page) separate(text *html.Node) {
+	const longestRun = 64
+	parent := text.Parent
+	switch parent.DataAtom {
+	case atom.Ul, atom.Ol, atom.Table, atom.Thead, atom.Tbody, atom.Tfoot, atom.Tr:
+		if strings.TrimSpace(text.Data) == "" { // here the element would count as an item
+			parent.RemoveChild(text)
+			return
+		}
+	default:
+	}
+	if p.texts++; p.texts%longestRun == 0 {
+		parent.InsertBefore(&html.Node{Type: html.ElementNode, Data: disguise + "gap"}, text.NextSibling)
 	}
 }
 
@@ -159,9 +184,10 @@ func (p *page) cells(table *html.Node) int {
 	var rows, tallest, widest, width, carried int
 	for node := range table.Descendants() {
 		p.call.Check()
-		if node.DataAtom == atom.Tr {
+		switch node.DataAtom {
+		case atom.Tr:
 			rows, width = rows+1, 0
-		} else if node.DataAtom == atom.Td || node.DataAtom == atom.Th {
+		case atom.Td, atom.Th:
 			across, down := 1, 1
 			for i, attribute := range node.Attr {
 				span, _ := strconv.Atoi(attribute.Val)
@@ -176,6 +202,7 @@ func (p *page) cells(table *html.Node) int {
 				carried += across * (down - 1)
 			}
 			widest, tallest = max(widest, width), max(tallest, down)
+		default:
 		}
 	}
 	return int(min(float64(rows+tallest)*float64(widest+min(carried, widest*tallest)), math.MaxInt/(2*cellCost)))

@@ -116,7 +116,9 @@ func (d *download) hop() (status int) {
 	r.Header = d.header()
 	start, attempt := d.timestamp(), ""
 	response, err := network.Do(d.Process, r)
-	defer response.Close()
+	if err == nil {
+		defer response.Close()
+	}
 	if d.Check(); reportRefusal(d.Call, err) {
 		return statusRefused
 	}
