@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/whelk-sh/whelk/internal/proc"
@@ -97,11 +99,23 @@ func (c *config) furnish(files *vfs.FS) error {
 		errs = append(errs, step(files))
 	}
 	if c.dir != ProjectDir {
-		var err error
-		if err = files.MkdirAll(c.dir, 0o755); err == nil {
-			c.dir, err = files.Realpath(c.dir)
-		}
-		errs = append(errs, err)
+		errs = append(errs, c.enterDir(files))
 	}
 	return errors.Join(errs...)
+}
+
+// enterDir makes the starting directory, unless it lies in a mount, where a missing one is a mistake.
+func (c *config) enterDir(files *vfs.FS) (err error) {
+	resolved, _ := proc.Resolve(files, c.dir, true) // too long a path fails below
+	if !slices.ContainsFunc(files.Mounts(), func(m vfs.Mount) bool { return strings.HasPrefix(resolved, strings.TrimSuffix(m.Path, "/")+"/") }) {
+		err = files.MkdirAll(c.dir, 0o755)
+	}
+	if err == nil {
+		resolved, err = files.Realpath(c.dir + "/")
+	}
+	if err != nil {
+		return fmt.Errorf("cannot start in %s: %w", c.dir, errors.Unwrap(err))
+	}
+	c.dir = resolved
+	return nil
 }

@@ -33,6 +33,7 @@ type config struct {
 	err      error
 
 	rules       *policy.Rules // nil if there are none
+	protected   []string
 	policy      *policy.Policy
 	network     network.Host
 	audit       func(Event)
@@ -95,7 +96,7 @@ func WithFS(fsys fs.FS, at string, options vfs.MountOptions) Option {
 	return place(at, func(files *vfs.FS, path string, _ *config) error { return files.MountFS(path, fsys, options) })
 }
 
-// WithDir sets the directory that scripts start in, and makes it if need be.
+// WithDir sets the directory that scripts start in, and makes it unless it lies in a mount.
 func WithDir(dir string) Option { return func(c *config) { c.dir = c.abs(dir) } }
 
 // WithEnv sets an environment variable.

@@ -1,9 +1,13 @@
 package whelk
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
+	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/whelk-sh/whelk/internal/policy"
@@ -95,11 +99,39 @@ func WithScriptHook(hook func(ctx context.Context, script string) (string, error
 	return func(c *config) { c.scriptHook = hook }
 }
 
-func (c *config) compileRules(files *vfs.FS) (err error) {
-	if c.rules == nil {
-		return nil
+// WithProtectedFile keeps scripts from changing a host file, such as the policy
+// or the audit log, through any write-through mount that shows it. The file must exist.
+func WithProtectedFile(hostPath string) Option {
+	return func(c *config) { c.protected = append(c.protected, hostPath) }
+}
+
+// protectedPaths returns where the protected files, and the links that name them, show in the sandbox.
+func (c *config) protectedPaths(files *vfs.FS) (paths []string, err error) {
+	for _, name := range c.protected {
+		name, absErr := filepath.Abs(name)
+		dir, dirErr := filepath.EvalSymlinks(filepath.Dir(name))
+		if err := errors.Join(absErr, dirErr); err != nil {
+			return nil, err
+		}
+		target, _ := filepath.EvalSymlinks(name) // a pipe has no path, and is in no mount
+		for _, mount := range files.Mounts() {
+			for _, file := range []string{target, filepath.Join(dir, filepath.Base(name))} {
+				if inside, err := filepath.Rel(mount.HostDir, file); err == nil && mount.Mode == vfs.WriteThrough && filepath.IsLocal(inside) {
+					paths = append(paths, path.Join(mount.Path, filepath.ToSlash(inside)))
+				}
+			}
+		}
 	}
-	c.policy, err = c.rules.Compile(policy.Host{
+	return paths, nil
+}
+
+func (c *config) compileRules(files *vfs.FS) error {
+	protected, err := c.protectedPaths(files)
+	if err != nil || c.rules == nil && protected == nil {
+		return err
+	}
+	c.policy, err = cmp.Or(c.rules, &Policy{}).Compile(policy.Host{
+		Protected: protected,
 		LookupEnv: os.LookupEnv,
 		Resolve: func(name string) string {
 			resolved, _ := proc.Resolve(files, c.abs(name), true) // no script can reach a path that long either

@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -67,6 +68,7 @@ func TestCommandLine(t *testing.T) {
 		{"-nc|echo no", "", "", "", 0},
 		{"-c|for i in {1..5000}; do echo 123456789; done", "", strings.Repeat("123456789\n", 5000), "", 0},
 		{"-q", "# note\recho hi\r", "", "CR line ends", 2},
+		{"--cwd|typo|-c|pwd", "", "", "typo", 2},
 		{"-xc|:", "", "", "+ :", 0},
 		{"--env|A=1|--env|FROM_HOST|-c|echo $A $FROM_HOST", "", "1 h\n", "", 0},
 		{"-c|rm note", "", "", "--allow-write", 0},
@@ -103,6 +105,29 @@ func TestAllowWriteAndAudit(t *testing.T) {
 	_, stderr, _ := whelk(t, "", "--allow-write", "--audit", audit, "-c", "echo new >note")
 	if log := read(audit); read("note") != "new\n" || stderr != "" || strings.Count(log, "\n") != 2 || !strings.Contains(log, `"path":"/home/user/project/note"`) {
 		t.Errorf("note holds %q; stderr %q; audit %s", read("note"), stderr, log)
+	}
+}
+
+func TestScriptCannotChangeItsRulesOrRecords(t *testing.T) {
+	project(t)
+	policy := read("policy.json")
+	_, stderr, _ := whelk(t, "", "--allow-write", "--policy", "policy.json", "--audit", "log", "-c", "echo {} >policy.json; rm policy.json; : >log; mv log x; ln log y")
+	if read("policy.json") != policy || strings.Count(read("log"), `"kind":"refusal"`) != 5 {
+		t.Errorf("the policy is %s; stderr %s; log %s", read("policy.json"), stderr, read("log"))
+	}
+}
+
+func TestUnreadInputIsLeft(t *testing.T) {
+	project(t)
+	write(t, "in", "a\nb\n")
+	in, err := os.Open("in")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = in.Close() }()
+	cli.Main([]string{"-c", "read"}, in, os.Stdout, os.Stderr)
+	if rest, _ := io.ReadAll(in); string(rest) != "b\n" {
+		t.Errorf("left %q", rest)
 	}
 }
 

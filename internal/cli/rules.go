@@ -21,7 +21,7 @@ func (f *flags) ruleOptions() (options []whelk.Option, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", f.policyFile, err)
 		}
-		options = append(options, whelk.WithPolicy(rules))
+		options = append(options, whelk.WithPolicy(rules), whelk.WithProtectedFile(f.policyFile))
 	} else if f.stage != "" {
 		return nil, errors.New("--stage selects an overlay of a policy, but there is no --policy")
 	}
@@ -57,7 +57,7 @@ func (log *auditLog) options() []whelk.Option {
 	}
 	encoder := json.NewEncoder(log.file)
 	encoder.SetEscapeHTML(false)
-	return []whelk.Option{whelk.WithAudit(func(event whelk.Event) {
+	return []whelk.Option{whelk.WithProtectedFile(log.file.Name()), whelk.WithAudit(func(event whelk.Event) {
 		if err := encoder.Encode(event); err != nil {
 			log.cancel(fmt.Errorf("--audit: %w", err))
 		}

@@ -6,13 +6,16 @@ import (
 	"strings"
 )
 
-type pathRules struct{ allowed, blocked, readOnly []pathEntry }
+type pathRules struct{ allowed, blocked, readOnly, protected []pathEntry }
 
 type pathEntry struct{ entry, resolved string }
 
 func (p *pathRules) compile(r *Rules, host Host) error {
 	if mode := r.PathPolicyMode; mode != "" && mode != "open" && mode != "allowlist-required" {
 		return fmt.Errorf("path_policy_mode: %q is neither open nor allowlist-required", mode)
+	}
+	for _, path := range host.Protected {
+		p.protected = append(p.protected, pathEntry{resolved: path})
 	}
 	for _, list := range []struct {
 		field   string
@@ -48,7 +51,7 @@ const (
 
 // RestrictsPaths reports whether [Policy.CheckPath] can ever refuse.
 func (p *Policy) RestrictsPaths() bool {
-	return p != nil && len(p.paths.allowed)+len(p.paths.blocked)+len(p.paths.readOnly) > 0
+	return p != nil && len(p.paths.allowed)+len(p.paths.blocked)+len(p.paths.readOnly)+len(p.paths.protected) > 0
 }
 
 // CheckPath decides on an absolute path without links.
@@ -67,6 +70,9 @@ func (p *Policy) CheckPath(path string, use Use) *Refusal {
 	}
 	if i := slices.IndexFunc(p.paths.readOnly, covers); i >= 0 && use != Read {
 		return listed("path", path, "read_only_paths", p.paths.readOnly[i].entry)
+	}
+	if use != Read && slices.ContainsFunc(p.paths.protected, covers) {
+		return &Refusal{Kind: "path", Target: path, Rule: "the host keeps this sandbox's rules or records there"}
 	}
 	system := within(path, "/dev") && !within(path, "/dev/shm") || within(path, "/usr/bin")
 	if len(p.paths.allowed) == 0 || system || slices.ContainsFunc(p.paths.allowed, func(e pathEntry) bool { return within(path, e.resolved) }) {

@@ -26,6 +26,8 @@ type Host struct {
 	LookupEnv func(name string) (string, bool)
 	// Resolve makes a path of the sandbox absolute and free of links, as far as it exists.
 	Resolve func(path string) string
+	// Protected lists resolved paths that no script may change, whatever the rules.
+	Protected []string
 }
 
 // Compile checks the rules and makes them ready to use.

@@ -223,6 +223,15 @@ func (h *hostReader) readOnce(p *Process) {
 	h.reading = nil
 }
 
+// close gives back what was read ahead, if the reader can seek.
+func (h *hostReader) close() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if seeker, ok := h.r.(io.Seeker); ok && len(h.unread) > 0 {
+		_, _ = seeker.Seek(-int64(len(h.unread)), io.SeekCurrent) // a pipe cannot
+	}
+}
+
 func (h *hostReader) deliver(n int, err error) {
 	if h.unread, h.err = h.buffer[:n], err; err != nil && err != io.EOF { //nolint:errorlint // readers return io.EOF itself
 		h.err = vfs.EIO // the host's own text may name its paths
