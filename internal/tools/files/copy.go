@@ -32,6 +32,8 @@ type copier struct {
 	clobber string
 	// linkKind is "link" or "symbolic-link" to make those in place of copies.
 	linkKind string
+	// sparse is "always" or "never"; otherwise a copy has holes if its source has.
+	sparse string
 
 	recursive, oneFileSystem bool
 	readSpecial              bool // read FIFOs and devices like files

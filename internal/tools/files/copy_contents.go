@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -28,7 +29,7 @@ func (cp *copier) copyContents(j *job) bool {
 	if out == nil || cp.attributesOnly {
 		return out != nil
 	}
-	regular, sparse := j.info.Mode.IsRegular() && out.Stored() != nil, cp.c.Value("sparse", "auto")
+	regular, sparse := j.info.Mode.IsRegular() && out.Stored() != nil, cmp.Or(cp.sparse, "auto")
 	hasHoles := j.info.Allocated < j.info.Size
 	if regular && j.info.Size >= worthSharing && source.Stored() != nil && (sparse == "auto" || sparse == "never" && !hasHoles) {
 		if shared, err := out.Stored().Share(source.Stored()); shared || err != nil {

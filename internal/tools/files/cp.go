@@ -154,7 +154,9 @@ func (cp *copier) readCopyFlag(option tool.Option) (err error) {
 		if option.HasValue {
 			when, err = cp.c.Choose(option.Name, option.Value, "auto", "always", "never")
 		}
-		if when == "always" && option.Name == "reflink" {
+		if option.Name == "sparse" {
+			cp.sparse = when
+		} else if when == "always" {
 			return cp.c.Unsupported("--reflink=always")
 		}
 	}
