@@ -13,6 +13,7 @@ type FS struct {
 	*tree
 	user  user
 	bound bool
+	sweep *sweep // nil outside [FS.Sweep]
 }
 
 type user struct{ uid, gid uint32 }
@@ -54,7 +55,9 @@ func NewMemory() *FS {
 }
 
 // As returns a view of the same files that is bound by their permissions.
-func (f *FS) As(uid, gid int) *FS { return &FS{f.tree, user{uint32(uid), uint32(gid)}, true} }
+func (f *FS) As(uid, gid int) *FS {
+	return &FS{tree: f.tree, user: user{uint32(uid), uint32(gid)}, bound: true}
+}
 
 // Fork returns an independent copy in constant time. It has no quota.
 // Only what lies in a [WriteThrough] mount stays common to both.
@@ -71,7 +74,7 @@ func (f *FS) Fork() *FS {
 	for _, m := range t.mounts {
 		m.users.Add(1)
 	}
-	return &FS{t, f.user, f.bound}
+	return &FS{tree: t, user: f.user, bound: f.bound}
 }
 
 // Close gives up the host's files and directories, and releases the quota.

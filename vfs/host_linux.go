@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -16,11 +17,11 @@ import (
 
 // beneathSource reads the host with openat2(2), which resolves a whole path in
 // one call and follows no link in it. It keeps no directory open but the top,
-// so nothing that it knows can go stale.
+// so nothing that it knows can go stale; see [FS.Sweep] for what does.
 type beneathSource struct {
 	rootSource
 	top *os.File
-	fd  int
+	fd  descriptor
 }
 
 // hostSource falls back on [os.Root] where the kernel, or a filter, lacks openat2.
@@ -29,8 +30,8 @@ func hostSource(root *os.Root) source {
 	if err != nil {
 		return rootSource{root}
 	}
-	s := &beneathSource{rootSource{root}, top, int(top.Fd())}
-	probe, err := s.openBeneath(".", unix.O_PATH)
+	s := &beneathSource{rootSource{root}, top, descriptor(top.Fd())}
+	probe, err := s.fd.open(".", unix.O_PATH)
 	if err != nil {
 		_ = top.Close() // only read
 		return s.rootSource
@@ -42,23 +43,24 @@ func hostSource(root *os.Root) source {
 // retry repeats a call that a signal interrupted.
 func retry[T any](call func() (T, error)) (T, error) {
 	for {
-		if result, err := call(); !errors.Is(err, unix.EINTR) {
+		if result, err := call(); err == nil || !errors.Is(err, unix.EINTR) {
 			return result, toErrno(err)
 		}
 	}
 }
 
-func (s *beneathSource) openBeneath(path string, flags uint64) (descriptor, error) {
-	how := unix.OpenHow{Flags: flags | unix.O_CLOEXEC | unix.O_NOFOLLOW, Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS}
-	fd, err := retry(func() (int, error) { return unix.Openat2(s.fd, path, &how) })
-	return descriptor(fd), err
+// open opens a path below a directory.
+func (fd descriptor) open(path string, flags uint64) (descriptor, error) {
+	how := unix.OpenHow{Flags: flags | unix.O_CLOEXEC, Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS}
+	opened, err := retry(func() (int, error) { return unix.Openat2(int(fd), path, &how) })
+	return descriptor(opened), err
 }
 
 func (s *beneathSource) lstat(path string) (attributes, error) {
 	if !strings.Contains(path, "/") {
-		return descriptor(s.fd).lstat(path)
+		return s.fd.lstat(path)
 	}
-	fd, err := s.openBeneath(path, unix.O_PATH) // which names a FIFO or device without opening it
+	fd, err := s.fd.open(path, unix.O_PATH|unix.O_NOFOLLOW) // which names a FIFO or device without opening it
 	if err != nil {
 		return attributes{}, err
 	}
@@ -70,21 +72,32 @@ func (s *beneathSource) open(path string, flag int, perm fs.FileMode) (handle, e
 	if flag != ReadOnly {
 		return s.rootSource.open(path, flag, perm)
 	}
-	fd, err := s.openBeneath(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_LARGEFILE)
-	if err != nil {
-		return nil, err
+	return s.fd.openToRead(path)
+}
+
+func (fd descriptor) openToRead(path string) (handle, error) {
+	return fd.open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_LARGEFILE)
+}
+
+func (s *beneathSource) openDir(path string, toList bool) (sourceDir, error) {
+	if toList {
+		return s.fd.open(path, unix.O_RDONLY|unix.O_DIRECTORY)
 	}
-	return fd, nil
+	return s.fd.open(path, unix.O_PATH|unix.O_DIRECTORY)
 }
 
 var direntBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
-func (s *beneathSource) readDir(path string) (list []Entry, err error) {
-	fd, err := s.openBeneath(path, unix.O_RDONLY|unix.O_DIRECTORY)
+func (s *beneathSource) readDir(path string) ([]Entry, error) {
+	dir, err := s.openDir(path, true)
 	if err != nil {
 		return nil, err
 	}
-	defer fd.close() //nolint:errcheck // only read
+	defer dir.close() //nolint:errcheck // only read
+	return dir.entries()
+}
+
+func (fd descriptor) entries() (list []Entry, err error) {
 	buffer := direntBuffers.Get().(*[32 << 10]byte)
 	defer direntBuffers.Put(buffer)
 	for {
@@ -106,9 +119,12 @@ func (fd descriptor) appendEntries(list []Entry, records []byte) []Entry {
 		typeAt   = unsafe.Offsetof(unix.Dirent{}.Type)
 		nameAt   = unsafe.Offsetof(unix.Dirent{}.Name)
 	)
+	const usualLength = 32
+	list = slices.Grow(list, len(records)/usualLength)
 	for len(records) > 0 {
 		length := binary.NativeEndian.Uint16(records[lengthAt:])
-		name, _, _ := bytes.Cut(records[nameAt:length], []byte{0})
+		name := records[nameAt:length]
+		name = name[:bytes.IndexByte(name, 0)]
 		kind := records[typeAt]
 		records = records[length:]
 		if isDots(string(name)) {

@@ -49,17 +49,19 @@ func (f *FS) ReadDir(path string) (list []Entry, err error) {
 		case !f.permits(dir, Read):
 			return EACCES
 		}
-		list, err = f.list(dir)
+		list, err = f.listIn(f.sweep, dir)
 		return err
 	})
 	return list, err
 }
 
 // list merges a directory's entries with those of its origin.
-func (t *tree) list(dir *node) (list []Entry, err error) {
+func (t *tree) list(dir *node) ([]Entry, error) { return t.listIn(nil, dir) }
+
+func (t *tree) listIn(s *sweep, dir *node) (list []Entry, err error) {
 	var below []Entry
 	if dir.origin != "" {
-		below, err = dir.mount.list(dir.origin)
+		below, err = sorted(s.source(dir.mount).readDir(dir.origin))
 		if !dir.stored() || err != nil && !vanished(err) {
 			return below, err
 		}

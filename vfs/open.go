@@ -136,7 +136,7 @@ func (f *FS) openExisting(file *File, n *node) (_ *node, err error) {
 		}
 	}
 	if err == nil && n.origin != "" && want&Read != 0 {
-		file.source, err = f.openSource(n, ReadOnly, 0)
+		file.source, err = f.openSourceIn(f.sweep, n, ReadOnly, 0)
 	}
 	return n, err
 }

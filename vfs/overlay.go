@@ -25,9 +25,9 @@ func (at place) origin() string {
 }
 
 // fromSource returns the file at a path below dir that no entry covers.
-func (t *tree) fromSource(dir *node, path string) (*node, error) {
+func (t *tree) fromSource(s *sweep, dir *node, path string) (*node, error) {
 	m, origin := dir.mount, joinOrigin(dir.origin, path)
-	attributes, err := m.source.lstat(origin)
+	attributes, err := s.source(m).lstat(origin)
 	if err != nil {
 		if vanished(err) && dir.stored() && !strings.Contains(path, "/") {
 			err = ENOENT // the host has put something else in the directory's place

@@ -144,13 +144,13 @@ func (w *walk) step(dir *node, path string) (n *node, used int, err error) {
 	if dir.origin != "" && used < len(path) && dir.entries.find(name) == nil {
 		// Nothing below is changed, so the source can resolve many components in one call.
 		if run := plainPrefix(path); len(run) > used {
-			n, err := w.fromSource(dir, run)
+			n, err := w.fromSource(w.sweep, dir, run)
 			if err == nil && !n.isSymlink() || err == ENOENT { //nolint:errorlint // never wrapped here
 				return n, len(run), err
 			}
 		}
 	}
-	n, err = w.child(dir, name)
+	n, err = w.childIn(w.sweep, dir, name)
 	return n, used, err
 }
 
@@ -166,14 +166,16 @@ func plainPrefix(path string) string {
 	return path[:max(0, end-1)]
 }
 
-func (t *tree) child(dir *node, name string) (*node, error) {
+func (t *tree) child(dir *node, name string) (*node, error) { return t.childIn(nil, dir, name) }
+
+func (t *tree) childIn(s *sweep, dir *node, name string) (*node, error) {
 	switch {
 	case name == "" || name == ".":
 		return dir, nil
 	case name == "..":
 		parent := t.nodes.get(dir.parent)
 		if cut := strings.LastIndexByte(dir.name, '/'); cut >= 0 {
-			return t.fromSource(parent, dir.name[:cut])
+			return t.fromSource(s, parent, dir.name[:cut])
 		}
 		return parent, nil
 	case len(name) > maxName:
@@ -183,7 +185,7 @@ func (t *tree) child(dir *node, name string) (*node, error) {
 	case e != nil && e.id != whiteout:
 		return t.nodes.get(e.id), nil
 	case e == nil && dir.origin != "":
-		return t.fromSource(dir, name)
+		return t.fromSource(s, dir, name)
 	case dir.descriptors:
 		return t.descriptorNode(dir, name)
 	}

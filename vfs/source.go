@@ -97,8 +97,9 @@ func portableEntries(found []fs.DirEntry, err error) ([]Entry, error) {
 }
 
 // list returns a directory of the source, sorted by name.
-func (m *mount) list(origin string) ([]Entry, error) {
-	list, err := m.source.readDir(origin)
+func (m *mount) list(origin string) ([]Entry, error) { return sorted(m.source.readDir(origin)) }
+
+func sorted(list []Entry, err error) ([]Entry, error) {
 	slices.SortFunc(list, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	return list, err
 }
@@ -111,6 +112,12 @@ const (
 )
 
 var handlesInProcess atomic.Int32
+
+// countHandles adds to both counts, and reports whether they are within their limits.
+func (t *tree) countHandles(n int32) bool {
+	inTree, inProcess := t.handles.Add(n), handlesInProcess.Add(n)
+	return inTree <= maxHandlesInTree && inProcess <= maxHandlesInProcess
+}
 
 // sourceFile is an open file of a source.
 type sourceFile struct {
@@ -126,13 +133,16 @@ type sourceFile struct {
 }
 
 func (t *tree) openSource(n *node, flag int, perm fs.FileMode) (*sourceFile, error) {
-	h, err := n.mount.source.open(n.origin, flag, perm)
+	return t.openSourceIn(nil, n, flag, perm)
+}
+
+func (t *tree) openSourceIn(s *sweep, n *node, flag int, perm fs.FileMode) (*sourceFile, error) {
+	h, err := s.source(n.mount).open(n.origin, flag, perm)
 	if err != nil {
 		return nil, err
 	}
 	f := &sourceFile{tree: t, mount: n.mount, origin: n.origin, flag: flag &^ (Create | Exclusive | Truncate), kept: h}
-	inTree, inProcess := t.handles.Add(1), handlesInProcess.Add(1)
-	if inTree <= maxHandlesInTree && inProcess <= maxHandlesInProcess {
+	if t.countHandles(1) {
 		return f, nil
 	}
 	a, err := h.stat()
@@ -149,8 +159,7 @@ func (f *sourceFile) dropHandle() error {
 		return nil
 	}
 	f.kept = nil
-	f.tree.handles.Add(-1)
-	handlesInProcess.Add(-1)
+	f.tree.countHandles(-1)
 	return h.close()
 }
 

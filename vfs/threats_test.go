@@ -67,7 +67,9 @@ func TestDirectorySwappedForSymlink(t *testing.T) {
 				}
 			}
 		})
-		for range 1000 {
+		sweeping, end := f.Sweep()
+		for i := range 2000 {
+			f := []*vfs.FS{f, sweeping}[i%2]
 			data, _ := f.ReadFile("/m/dir/sub/file")
 			list, _ := f.ReadDir("/m/dir/sub")
 			if _, err := f.Lstat("/m/dir/sub/only-outside"); err == nil || string(data) == "sub/file" || len(list) > 2 {
@@ -78,6 +80,7 @@ func TestDirectorySwappedForSymlink(t *testing.T) {
 				_ = appendTo(f, "/m/dir/sub/new", "x")
 			}
 		}
+		end()
 		done.Store(true)
 		swapper.Wait()
 		equal(t, hostState(outside), before)

@@ -159,6 +159,7 @@ func (m *mount) make(origin string, n *node) error {
 }
 
 func (m *mount) remove(n *node) error {
+	defer changedOnHost(n)
 	if err := m.guardGitName(n.origin, n.isDir()); err != nil {
 		return err
 	}
@@ -189,6 +190,7 @@ func (m *mount) link(n *node, to string) error {
 }
 
 func (m *mount) rename(n *node, to string, replaced *node) error {
+	defer changedOnHost(n)
 	if err := m.guardGitName(n.origin, false); err != nil {
 		return err
 	}
@@ -261,6 +263,7 @@ func (m *mount) guardMovedLink(kind fs.FileMode, from, to string) error {
 }
 
 func (m *mount) chmod(n *node, mode fs.FileMode) error {
+	defer changedOnHost(n)
 	if added := mode & setIDs; added != 0 && (!n.isDir() || added&^n.mode != 0) {
 		return m.refuse(n.origin, ruleSetuid)
 	}

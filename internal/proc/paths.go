@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -33,18 +34,34 @@ func (p *Process) Abs(name string) string {
 	return p.Dir + "/" + name
 }
 
+// Sweep readies the process for a pass over many files, until end is called.
+// See [vfs.FS.Sweep].
+func (p *Process) Sweep() (end func()) {
+	if p.sweeping.Load() != nil {
+		return func() {}
+	}
+	view, endView := p.Sys.FS.Sweep()
+	p.sweeping.Store(view)
+	return func() {
+		p.sweeping.Store(nil)
+		endView()
+	}
+}
+
+func (p *Process) view() *vfs.FS { return cmp.Or(p.sweeping.Load(), p.Sys.FS) }
+
 func isDescriptor(info vfs.Info) bool {
 	return info.Mode&fs.ModeDevice != 0 && info.Major == vfs.DescriptorMajor
 }
 
 // Stat describes a file, following links.
 func (p *Process) Stat(name string) (vfs.Info, error) {
-	return p.throughDescriptor(p.Sys.FS.Stat(p.Abs(name)))
+	return p.throughDescriptor(p.view().Stat(p.Abs(name)))
 }
 
 // Lstat describes a file or link.
 func (p *Process) Lstat(name string) (vfs.Info, error) {
-	return p.throughDescriptor(p.Sys.FS.Lstat(p.Abs(name)))
+	return p.throughDescriptor(p.view().Lstat(p.Abs(name)))
 }
 
 func (p *Process) throughDescriptor(info vfs.Info, err error) (vfs.Info, error) {
@@ -70,7 +87,7 @@ func (p *Process) OpenFile(name string, flag int, perm fs.FileMode) (*File, erro
 	}
 	var file *vfs.File
 	err := p.permitted("open", func() (err error) {
-		file, err = p.Sys.FS.OpenFile(path, flag, perm&^p.Umask)
+		file, err = p.view().OpenFile(path, flag, perm&^p.Umask)
 		return err
 	}, use{path, how, true})
 	if err != nil {
@@ -128,7 +145,7 @@ func (p *Process) Chdir(name string) error {
 
 // Access reports whether the process has the permissions.
 func (p *Process) Access(name string, want vfs.Access) error {
-	return bare(p.Sys.FS.Access(p.Abs(name), want))
+	return bare(p.view().Access(p.Abs(name), want))
 }
 
 // ReadDir lists a directory by name, without . and ..
@@ -138,7 +155,7 @@ func (p *Process) ReadDir(name string) ([]vfs.Entry, error) {
 	}
 	var entries []vfs.Entry
 	err := p.permitted("readdir", func() (err error) {
-		entries, err = p.Sys.FS.ReadDir(p.Abs(name))
+		entries, err = p.view().ReadDir(p.Abs(name))
 		return err
 	}, use{name, policy.Read, true})
 	return entries, err
@@ -146,7 +163,7 @@ func (p *Process) ReadDir(name string) ([]vfs.Entry, error) {
 
 // Readlink returns a link's target.
 func (p *Process) Readlink(name string) (string, error) {
-	target, err := p.Sys.FS.Readlink(p.Abs(name))
+	target, err := p.view().Readlink(p.Abs(name))
 	return target, bare(err)
 }
 

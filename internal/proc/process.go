@@ -51,8 +51,9 @@ type Process struct {
 	// OnExit, if set, runs when a started process has ended, just before Exited closes.
 	OnExit func()
 
-	files  []*File
-	inline [4]*File
+	files    []*File
+	inline   [4]*File
+	sweeping atomic.Pointer[vfs.FS]
 
 	ignored, caught, pending atomic.Uint64 // sets of signals
 	signalled                chan struct{} // holds a token after a caught signal

@@ -103,6 +103,9 @@ func (s *Spec) Main(p *proc.Process, args []string) int {
 	return status
 }
 
+// manyOperands is how many are likely to be files from a glob or xargs.
+const manyOperands = 8
+
 func (c *Call) run() error {
 	s := c.Spec
 	switch {
@@ -116,6 +119,9 @@ func (c *Call) run() error {
 		}
 	case len(c.Args) == 1 && (c.Args[0] == "--help" || c.Args[0] == "--version"):
 		return c.describe(c.Args[0][2:])
+	}
+	if len(c.Args) >= manyOperands && s.Syntax == Permuted {
+		defer c.Sweep()()
 	}
 	return s.Run(c)
 }

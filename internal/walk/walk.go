@@ -108,7 +108,9 @@ func (w *Walker) Walk(root string) error {
 	if err != nil {
 		return w.Fail(n, err)
 	}
-	n.Type = info.Mode.Type()
+	if n.Type = info.Mode.Type(); n.IsDir() {
+		defer w.Process.Sweep()()
+	}
 	return w.walk(n)
 }
 

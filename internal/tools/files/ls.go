@@ -65,6 +65,7 @@ func ls(c *tool.Call) error {
 	if err := l.readFlags(c); err != nil {
 		return err
 	}
+	defer c.Sweep()()
 	operands := operandsOrDot(c)
 	c.Must(len(operands) * (lsFileCost + statusCost))
 	all := make([]lsFile, 0, len(operands))

@@ -27,7 +27,7 @@ type crew interface {
 }
 
 // batchSize is how many targets are worth handing to another goroutine.
-const batchSize = 16
+const batchSize = 32
 
 type batch struct {
 	targets    []target
@@ -143,6 +143,9 @@ var errEnough = errors.New("enough")
 
 // run calls feed, which adds the targets, and returns when all are searched.
 func (q *queue) run(feed func() error) error {
+	if q.threads != 1 {
+		defer q.c.Sweep()() // the workers outlast a walk
+	}
 	err := q.c.Guard(func() error {
 		if err := feed(); err != nil {
 			return err
