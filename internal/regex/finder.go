@@ -8,6 +8,9 @@ import (
 // commonBytes orders bytes from the most frequent in code, logs and prose.
 const commonBytes = " etaoinsr\n\tlcd0.1u/p2m-h_f,g:\"=()3b54y6987vw;kxTESAICR'ONP*LD{}M[]<>FBUG#HjqzWV+\\&$"
 
+// A stop for one probe costs as much as the search for two spends on this many bytes.
+const bytesPerStop = 128
+
 // finder finds one literal. It lets the vectorised [bytes.IndexByte] look for
 // its rarest byte, and learns from the text which one that is.
 type finder struct {
@@ -127,7 +130,13 @@ func (f *finder) equal(b []byte) bool {
 // retune picks other probes, by a sample of the text, if false alarms come too thick.
 func (f *finder) retune(ahead []byte) {
 	gap := f.covered / f.misses
-	if f.misses, f.covered = 0, 0; gap > 1024 || len(ahead) < 1024 {
+	if f.misses, f.covered = 0, 0; gap > 1024 {
+		return
+	}
+	if len(ahead) < 1024 { // too little for a sample, as when lines come one by one
+		if gap < bytesPerStop && len(f.text) > 1 {
+			f.paired, f.partner = true, f.rarest(func(i int) int { return -max(i-f.probe, f.probe-i) })
+		}
 		return
 	}
 	f.patience *= 4
@@ -140,8 +149,6 @@ func (f *finder) retune(ahead []byte) {
 		counts[c]++
 	}
 	f.probe = f.rarest(func(i int) int { return counts[f.text[i]] })
-	// A stop for one probe costs as much as the search for two spends on this many bytes.
-	const bytesPerStop = 128
 	if f.paired = len(f.text) > 1 && counts[f.text[f.probe]]*bytesPerStop > len(sample); f.paired {
 		f.partner = f.rarest(func(i int) int { return f.pairCount(sample, i) })
 	}

@@ -107,7 +107,7 @@ func (t *tree) literalPrefixes(n *node) (literals, bool) {
 	return l, true
 }
 
-func isASCII(s string) bool {
+func isASCII[T string | []byte](s T) bool {
 	for i := range len(s) {
 		if s[i] >= utf8.RuneSelf {
 			return false

@@ -52,6 +52,8 @@ type Regexp struct {
 	forward, backward *dfa
 	begin, inner      *skipper
 	backtracker       backtracker
+	sifter            sifter
+	width             int // in characters, of every match; zero if it varies
 }
 
 // Compile reads a pattern. The text of an error is the real library's, such as

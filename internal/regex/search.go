@@ -8,6 +8,9 @@ const (
 	skippersAfter  = 2048 // bytes
 )
 
+// shortText bounds the bytes that a failed guess can waste time on.
+const shortText = 4096
+
 // need is how much a caller wants to know of a match.
 type need uint8
 
@@ -56,6 +59,9 @@ func (re *Regexp) warm(size int) {
 	}
 	if re.searched >= skippersAfter {
 		re.begin, re.inner = planSkippers(m, t)
+		if least, most := t.width(t.root); least == most && least < maxWidth {
+			re.width = int(least)
+		}
 		re.forward.skipper = re.begin
 		re.forward.reset()
 	}
@@ -99,21 +105,41 @@ func (re *Regexp) searchFrom(b []byte, from int, n need) (start, end int) {
 	case t.backtracks:
 		return re.confirm(b, from, n)
 	}
+	grouped := n == needGroups || n == needSpan && t.keeps
+	if grouped && !t.longest() && re.begin != nil && len(b)-from <= shortText {
+		// The first candidate tends to match, and then one pass finds everything.
+		if from = re.begin.next(b, from); from < 0 {
+			return -1, -1
+		}
+		m := &re.backtracker
+		m.prepare(b, from, len(b))
+		if end = m.attempt(from, firstEnd); end >= 0 {
+			return m.registers[0], end
+		}
+	}
 	if end = re.forward.forward(b, from, n == needAny); end < 0 || n == needAny {
 		return end, end
 	}
-	if !re.anchored {
-		if re.backward == nil {
-			re.backward = newDFA(re, compileTree(&re.memory, t, true), true)
-		}
-		start = re.backward.backward(b, from, end)
-	}
-	if m := &re.backtracker; n == needGroups || t.keeps {
+	start = re.startOf(b, from, end)
+	if m := &re.backtracker; grouped {
 		m.prepare(b, start, end)
 		m.attempt(start, goal(end))
 		start = m.registers[0]
 	}
 	return start, end
+}
+
+// startOf returns where the leftmost match starts, given its end.
+func (re *Regexp) startOf(b []byte, from, end int) int {
+	switch start := end - re.width; {
+	case re.anchored:
+		return 0
+	case re.width > 0 && (re.tree.Bytes || isASCII(b[start:end])):
+		return start
+	case re.backward == nil:
+		re.backward = newDFA(re, compileTree(&re.memory, re.tree, true), true)
+	}
+	return re.backward.backward(b, from, end)
 }
 
 // confirm runs the backtracker on what the automaton cannot rule out.

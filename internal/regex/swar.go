@@ -46,8 +46,14 @@ func indexPair(x, y []byte, a, b, mask byte) int {
 		}
 		return i + 8 + bits.TrailingZeros64(zeroBytes(high))/8
 	}
+	for ; i < len(x)-1 && len(x) >= 8; i += 8 {
+		i = min(i, len(x)-8)
+		if found := zeroBytes(differ(x[i:], y[i:])); found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
 	for i < len(x)-1 && x[i]|mask != a|mask {
 		i++
 	}
-	return i
+	return min(i, len(x)-1)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/whelk-sh/whelk/internal/inplace"
+	"github.com/whelk-sh/whelk/internal/regex"
 	"github.com/whelk-sh/whelk/internal/tool"
 	"github.com/whelk-sh/whelk/vfs"
 )
@@ -15,6 +16,7 @@ type mainInput struct {
 	name     string
 	argument int // the last one looked at
 	hadFile  bool
+	sieve    regex.Sieve
 	draft    *inplace.Draft
 }
 
@@ -22,8 +24,7 @@ type mainInput struct {
 func (m *machine) nextRecord() (string, bool) {
 	for m.main.reader != nil || m.nextFile() {
 		if record, ok := m.read(m.main.reader); ok {
-			*m.recordNumber = number(m.recordNumber.number() + 1)
-			*m.fileRecordNumber = number(m.fileRecordNumber.number() + 1)
+			m.countRecords(1)
 			return record, true
 		}
 		if err := m.main.reader.in.Err(); err != nil {
@@ -32,6 +33,29 @@ func (m *machine) nextRecord() (string, bool) {
 		m.closeFile()
 	}
 	return "", false
+}
+
+func (m *machine) countRecords(n float64) {
+	if total, inFile := m.recordNumber, m.fileRecordNumber; total.meta == plainNumber && inFile.meta == plainNumber {
+		total.n, inFile.n = total.n+n, inFile.n+n
+	} else {
+		*total, *inFile = number(total.number()+n), number(inFile.number()+n)
+	}
+}
+
+// skipIdleRecords passes over the records ahead that none of the patterns can match.
+func (m *machine) skipIdleRecords(patterns []func() *regex.Regexp) {
+	r, sieve := m.main.reader, &m.main.sieve
+	if r == nil || r.pending == "" || m.csv || len(m.recordSeparator) != 1 {
+		return
+	}
+	ahead := tool.Bytes(r.pending[:len(r.pending)-1]) // the last record is END's $0
+	for _, re := range patterns {
+		ahead = sieve.Narrow(ahead, re())
+	}
+	records, count := sieve.Pass(ahead, m.recordSeparator[0])
+	r.pending = r.pending[len(records):]
+	m.countRecords(float64(count))
 }
 
 // nextFile opens the next file, and makes the assignments on the way to it.
@@ -127,6 +151,7 @@ func (m *machine) closeFile() {
 	if m.main.reader != nil {
 		m.main.reader.in.Close()
 		m.main.reader = nil
+		m.main.sieve.Forget()
 		m.runFileHook(m.onEndFile)
 	}
 	m.commitReplacement()

@@ -84,6 +84,10 @@ func newMachine(c *tool.Call) *machine {
 type compiled struct {
 	begin, rules, end statement
 	readsInput        bool
+	// guards is the patterns of the rules that have a plain /regex/ for one,
+	// and guarded says that all rules do.
+	guards  []func() *regex.Regexp
+	guarded bool
 }
 
 func (m *machine) compile() compiled {
@@ -97,11 +101,15 @@ func (m *machine) compile() compiled {
 		m.onEndFile = m.block(m.endFile)
 	}
 	rules := make([]statement, len(m.rules))
+	var guards []func() *regex.Regexp
 	for i, r := range m.rules {
-		rules[i] = m.rule(r)
+		if rules[i] = m.rule(r); r.pattern != nil && r.pattern.op == opRegex && r.until == nil {
+			guards = append(guards, m.literalRegex(r.pattern))
+		}
 	}
 	return compiled{
 		begin: m.block(m.begin), rules: sequence(rules), end: m.block(m.end),
+		guards: guards, guarded: len(guards) == len(rules),
 		readsInput: len(m.rules)+len(m.end)+len(m.beginFile)+len(m.endFile) > 0,
 	}
 }
@@ -109,7 +117,7 @@ func (m *machine) compile() compiled {
 func (m *machine) run(p compiled) {
 	defer func() { m.main.draft.Abandon() }()
 	if m.runSection("BEGIN", p.begin) != flowExit && p.readsInput {
-		m.runRules(p.rules)
+		m.runRules(p)
 	}
 	m.commitReplacement()
 	m.runSection("END", p.end)
@@ -128,7 +136,7 @@ func (m *machine) runSection(name string, body statement) flow {
 	return result
 }
 
-func (m *machine) runRules(rules statement) {
+func (m *machine) runRules(p compiled) {
 	result := flowOn
 	overInput := func() flow {
 		if result == flowNextFile {
@@ -141,8 +149,11 @@ func (m *machine) runRules(rules statement) {
 			}
 			m.c.Check()
 			m.setRecord(record, kindInput)
-			if result := rules(); result > flowNext {
+			if result := p.rules(); result > flowNext {
 				return result
+			}
+			if p.guarded && m.main.sieve.Due() {
+				m.skipIdleRecords(p.guards)
 			}
 		}
 	}

@@ -49,3 +49,14 @@ func TestRandomExpressionsAgreeWithGawk(t *testing.T) {
 	}
 	shelltest.Compare(t, scripts...)
 }
+
+// These inputs are large enough for reading ahead and for skipping records.
+func TestLargeInputAgreesWithGawk(t *testing.T) {
+	shelltest.Compare(t, `seq 150000 >f; seq 7000 | head -c -1 >g
+awk '/7777/ { print NR, FNR, $0 } /^123.5$/ { getline; print } END { print NR, $0 }' f g | cksum
+awk '/5000/ { print FILENAME, NR; nextfile } /^3$/' f g f
+awk '/4444/ { RS = RS == "\n" ? "0" : "\n"; print NR }' f | cksum
+awk 'END { print NR, FNR, $0 }' f g
+awk '{ a[NR % 1000] = $0; n += length } END { for (i = 0; i < 1000; i++) print a[i]; print n }' f | cksum
+awk -v RS='9999\n' '{ print length }' f`)
+}

@@ -14,14 +14,21 @@ type reader struct {
 	block   []byte
 	pending string // the end of block that is not yet a record
 	ended   bool
+	ahead   *readAhead
 }
 
 func (r *reader) size() int {
 	if r == nil {
 		return 0
 	}
+	if r.ahead != nil {
+		return cap(r.block) + aheadSize
+	}
 	return cap(r.block)
 }
+
+// kept returns what the next block starts with: the pending text, and a byte of context.
+func (r *reader) kept() []byte { return r.block[max(len(r.block)-len(r.pending)-1, 0):] }
 
 // fill adds to the pending text, and reports whether there was more.
 func (m *machine) fill(r *reader) bool {
@@ -29,6 +36,10 @@ func (m *machine) fill(r *reader) bool {
 		return false
 	}
 	if len(r.block) == cap(r.block) {
+		if m.takeReadAhead(r) {
+			m.startReadAhead(r)
+			return true
+		}
 		m.nextBlock(r)
 	}
 	n, err := r.in.Read(r.block[len(r.block):min(cap(r.block), len(r.block)+16*tool.BlockSize)])
@@ -36,15 +47,16 @@ func (m *machine) fill(r *reader) bool {
 	start := len(r.block) - len(r.pending)
 	r.block = r.block[:len(r.block)+n]
 	r.pending = tool.String(r.block[start:])
-	r.ended = err != nil
+	if r.ended = err != nil; len(r.block) == cap(r.block) && len(r.block) == tool.BlockSize {
+		m.startReadAhead(r)
+	}
 	return n > 0
 }
 
-// nextBlock moves the pending text, and a byte of context, to a new block.
-// Blocks start small, since most inputs are.
+// nextBlock moves to a new block. Blocks start small, since most inputs are.
 func (m *machine) nextBlock(r *reader) {
 	m.c.Within(budget.StringSize, len(r.pending))
-	kept := r.block[max(len(r.block)-len(r.pending)-1, 0):]
+	kept := r.kept()
 	size := max(min(max(8*cap(r.block), 512), tool.BlockSize), len(kept)+len(kept)/2)
 	m.heap.Alloc(size)
 	r.block = append(make([]byte, 0, size), kept...)
@@ -61,6 +73,7 @@ func (m *machine) read(r *reader) (record string, ok bool) {
 		end = start + 1
 	case separator == "":
 		start, end = m.findParagraphEnd(r)
+		m.main.sieve.Forget()
 	default:
 		start, end = m.findSeparator(r)
 	}
@@ -74,6 +87,9 @@ func (m *machine) read(r *reader) (record string, ok bool) {
 		*m.terminator = text(r.pending[start:end])
 	}
 	record, r.pending = r.pending[:start], r.pending[end:]
+	if r == m.main.reader {
+		m.main.sieve.Advance(end)
+	}
 	return record, true
 }
 

@@ -86,6 +86,9 @@ func (e *editor) run(names []string) error {
 	e.resetRanges()
 	defer func() { e.draft.Abandon() }()
 	for e.readLine(false) && e.cycle() {
+		if e.sieve.Due() {
+			e.skipIdleLines()
+		}
 	}
 	e.closeFile()
 	for _, out := range e.outputs {

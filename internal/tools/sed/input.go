@@ -7,6 +7,7 @@ import (
 	"github.com/whelk-sh/whelk/internal/budget"
 	"github.com/whelk-sh/whelk/internal/inplace"
 	"github.com/whelk-sh/whelk/internal/proc"
+	"github.com/whelk-sh/whelk/internal/regex"
 	"github.com/whelk-sh/whelk/internal/tool"
 	"github.com/whelk-sh/whelk/vfs"
 )
@@ -19,7 +20,10 @@ type input struct {
 	name     string // of the current line's file
 	line     int
 	badInput bool
-	draft    *inplace.Draft
+	// sharesStdin means that r or R may take text from under the sieve.
+	sharesStdin bool
+	sieve       regex.Sieve
+	draft       *inplace.Draft
 }
 
 // readLine reads the next line into the pattern space, or onto its end.
@@ -42,6 +46,7 @@ func (e *editor) readLine(appending bool) bool {
 	}
 	e.pattern.unterminated = len(text) == len(e.file.Line())
 	e.name = e.opened
+	e.sieve.Advance(len(e.file.Line()))
 	e.line++
 	return true
 }

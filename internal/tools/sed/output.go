@@ -149,6 +149,7 @@ func (e *editor) enqueueLine(name string) {
 // openSource opens the file of r or R. One that cannot be opened is no error.
 func (e *editor) openSource(name string) *tool.Input {
 	if name == "/dev/stdin" {
+		e.sharesStdin = true
 		return e.c.Stdin()
 	}
 	source, _ := e.openNamed(name)

@@ -34,3 +34,24 @@ func TestRandomScriptsAgreeWithGNU(t *testing.T) {
 	}
 	shelltest.Compare(t, scripts...)
 }
+
+func TestSkippingIdleLinesAgreesWithGNU(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	command := func() string {
+		address := pick("", "700", "14001", "$", "/777/", "/^12.4$/", `/99\|1000/`, "/5000/")
+		if address == "" {
+			return pick("s/123/x/", `s/^\(4\)44/\1/p`, "s/00$/y/g")
+		}
+		return address + pick("", "", ",3", ",9000", ",/55/", ",+2") + pick("p", "d", "n", "N", "x", "=", "a A", "c C", "{N;D}", "{/7/s//z/}", "R g", "R /dev/stdin")
+	}
+	var scripts []string
+	for range 8 {
+		script := "seq 15000 >f; seq 900 5100 | head -c -1 >g\n"
+		for range 10 {
+			script += fmt.Sprintf("sed %s -e '%s' -e '%s' %s <f | cksum\n", pick("", "-n", "-s"), command(), command(), pick("f g", "g f"))
+		}
+		scripts = append(scripts, script)
+	}
+	shelltest.Compare(t, append(scripts, `seq 9000 | sed -e '6000s//x/' -e '/60/d' -e '/1/{/5/d}' | cksum; seq 9000 | sed -e '6000s//x/' -e '/600$/d' | cksum`)...)
+}
