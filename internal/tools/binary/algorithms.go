@@ -55,12 +55,24 @@ type posixCRC struct {
 func (c *posixCRC) add(b []byte) {
 	for part := range slices.Chunk(b, len(c.mirrored)) {
 		n := copy(c.mirrored[:], part)
-		for i := 0; i < n; i += 8 {
-			word := c.mirrored[i : i+8]
-			binary.BigEndian.PutUint64(word, bits.Reverse64(binary.LittleEndian.Uint64(word)))
+		for i := 0; i < n; i += 32 {
+			words := (*[32]byte)(c.mirrored[i:])
+			mirror(words[:8])
+			mirror(words[8:16])
+			mirror(words[16:24])
+			mirror(words[24:])
 		}
 		c.state = ^crc32.Update(^c.state, crc32.IEEETable, c.mirrored[:n])
 	}
+}
+
+// mirror reverses the bits of each of eight bytes.
+func mirror(b []byte) {
+	const nibbles, pairs, singles = 0x0f0f0f0f0f0f0f0f, 0x3333333333333333, 0x5555555555555555
+	w := binary.LittleEndian.Uint64(b)
+	w = w>>4&nibbles | w&nibbles<<4
+	w = w>>2&pairs + w&pairs*4
+	binary.LittleEndian.PutUint64(b, w>>1&singles+w&singles*2)
 }
 
 func (c *posixCRC) result(length int64) uint32 {

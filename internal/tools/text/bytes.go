@@ -1,10 +1,11 @@
 package text
 
 import (
-	"bytes"
+	"encoding/binary"
 	"strconv"
 
 	"github.com/whelk-sh/whelk/internal/tool"
+	"github.com/whelk-sh/whelk/internal/tools/text/scan"
 )
 
 func isDigit(b byte) bool { return b-'0' < 10 }
@@ -34,6 +35,10 @@ func compareFolded(a, b []byte) int {
 
 // repeat writes n copies of b, or stops when the writer fails.
 func repeat(w *tool.Writer, b byte, n int) {
+	if room := w.Spare(); n > 0 && n <= 8 && cap(room) >= 8 {
+		w.Put(binary.LittleEndian.AppendUint64(room, scan.EachByte*uint64(b))[:n])
+		return
+	}
 	for ; n > 0 && (n%4096 != 0 || w.Err() == nil); n-- {
 		w.PutByte(b)
 	}
@@ -60,7 +65,7 @@ func copyInput(w *tool.Writer, in *tool.Input) {
 
 // cutLine splits a block behind its first line, and drops the delimiter.
 func cutLine(block []byte, delimiter byte) (line, rest []byte) {
-	if i := bytes.IndexByte(block, delimiter); i >= 0 {
+	if i := scan.Index(block, delimiter); i >= 0 {
 		return block[:i], block[i+1:]
 	}
 	return block, nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/whelk-sh/whelk/internal/tool"
+	"github.com/whelk-sh/whelk/internal/tools/text/scan"
 )
 
 const tabsHelp = `-t, --tabs=LIST  put a stop every N columns (8), or at the listed ones; a last /N or +N repeats`
@@ -56,28 +57,32 @@ func expand(c *tool.Call) error {
 	}
 	out, initial := c.Stdout, c.Has("initial")
 	column, done := 0, false
-	return eachPiece(c, func(piece []byte, endsLine bool) {
-		for !done {
-			text, rest := cutLine(piece, '\t')
-			if done = initial && len(bytes.TrimLeft(text, " ")) > 0; done {
-				break
-			}
-			if len(text) == len(piece) {
-				if !endsLine {
-					column = advanceOver(column, text)
+	return c.EachInput(func(_ string, in *tool.Input) error {
+		for chunk := in.Chunk(); len(chunk) > 0 && out.Err() == nil; chunk = in.Chunk() {
+			written := 0
+			for at := 0; at < len(chunk); at++ {
+				n := scan.IndexControl(chunk[at:])
+				done = done || initial && len(bytes.TrimLeft(chunk[at:at+n], " ")) > 0
+				if at, column = at+n, column+n; at == len(chunk) {
+					break
 				}
-				break
+				switch b := chunk[at]; {
+				case b == '\n':
+					column, done = 0, false
+				case b == '\t' && !done:
+					stop, _ := stops.after(column)
+					out.Put(chunk[written:at])
+					repeat(out, ' ', stop-column)
+					column, written = stop, at+1
+				case b == '\b':
+					column, done = max(column-1, 0), initial
+				default:
+					column, done = column+1, initial
+				}
 			}
-			out.Put(text)
-			from := advanceOver(column, text)
-			column, _ = stops.after(from)
-			repeat(out, ' ', column-from)
-			piece = rest
+			out.Put(chunk[written:])
 		}
-		if out.Put(piece); endsLine {
-			out.PutByte('\n')
-			column, done = 0, false
-		}
+		return nil
 	})
 }
 

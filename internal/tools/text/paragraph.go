@@ -63,36 +63,45 @@ func newWord(spelling []byte) word {
 
 func distanceCost(columns int) int { return 100 * columns * columns }
 
+func raggedCost(columns int) int { return 50 * columns * columns }
+
 // chooseBreaks works from the last word back to the first.
 func (p *paragraph) chooseBreaks() {
-	words := p.words
+	words, goal, limit := p.words, p.goal, p.limit
 	for i := len(words) - 1; i >= 0; i-- {
 		length, best := p.otherIndent+words[i].size, math.MaxInt
 		if i == 0 {
 			length = p.firstIndent + words[i].size
 		}
-		for next := i + 1; ; next++ {
-			cost := 0
+		previous := 0
+		if i == 0 {
+			previous = p.lastLength
+		}
+		// Locals let the compiler choose the best without a branch.
+		bestNext, bestLength := 0, 0
+		for next, space := i+1, words[i].space; ; next++ {
+			cost, longer := 0, limit
 			if next < len(words) {
-				cost = distanceCost(p.goal-length) + words[next].cost
-				if words[next].nextLine < len(words) {
-					cost += distanceCost(length-words[next].lineLength) / 2
+				w := &words[next]
+				cost, longer, space = distanceCost(goal-length)+w.cost, length+space+w.size, w.space
+				if w.nextLine < len(words) {
+					cost += raggedCost(length - w.lineLength)
 				}
 			}
-			if i == 0 && p.lastLength > 0 {
-				cost += distanceCost(length-p.lastLength) / 2
+			if previous > 0 {
+				cost += raggedCost(length - previous)
 			}
 			if cost < best {
-				best, words[i].nextLine, words[i].lineLength = cost, next, length
+				bestNext = next
 			}
-			if next == len(words) {
-				break
+			if cost < best {
+				bestLength = length
 			}
-			if length += words[next-1].space + words[next].size; length >= p.limit {
+			if best, length = min(best, cost), longer; length >= limit {
 				break
 			}
 		}
-		words[i].cost = best + p.breakCost(i)
+		words[i].nextLine, words[i].lineLength, words[i].cost = bestNext, bestLength, best+p.breakCost(i)
 	}
 }
 

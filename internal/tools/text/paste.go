@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -49,6 +50,25 @@ func (d delimiters) put(out *tool.Writer, i int) int {
 	return i
 }
 
+// replace puts the delimiters from i on in place of the ends of lines, and returns the next.
+func (d delimiters) replace(text []byte, end byte, i int) ([]byte, int) {
+	n := 0
+	for _, b := range text {
+		if b == end {
+			b = d[i]
+			if i++; i == len(d) {
+				i = 0
+			}
+			if b == 0 {
+				continue
+			}
+		}
+		text[n] = b
+		n++
+	}
+	return text[:n], i
+}
+
 func paste(c *tool.Call) error {
 	d, err := parseDelimiters(c.Value("delimiters", "\t"))
 	if err != nil {
@@ -59,12 +79,14 @@ func paste(c *tool.Call) error {
 		return pasteColumns(c, d, end)
 	}
 	return c.EachInput(func(_ string, in *tool.Input) error {
-		in.Delimiter = end
-		for first, turn := true, 0; out.Err() == nil && in.Scan(); first = false {
-			if !first {
+		turn, owed := 0, false // a delimiter waits for a line to follow it
+		for chunk := in.Chunk(); len(chunk) > 0 && out.Err() == nil; chunk = in.Chunk() {
+			if owed {
 				turn = d.put(out, turn)
 			}
-			out.Put(in.Text())
+			chunk, owed = bytes.CutSuffix(chunk, []byte{end})
+			chunk, turn = d.replace(chunk, end, turn)
+			out.Put(chunk)
 		}
 		out.PutByte(end)
 		return nil

@@ -20,6 +20,18 @@ func matches(word uint64, b byte) uint64 {
 	return ^((word&^HighBits + 0x7F*EachByte) | word) & HighBits
 }
 
+// Index is [bytes.IndexByte] for a byte that is likely to be near.
+func Index(data []byte, b byte) int {
+	if len(data) >= 16 {
+		first, second := matches(binary.LittleEndian.Uint64(data), b), matches(binary.LittleEndian.Uint64(data[8:]), b)
+		if first|second != 0 {
+			i := bits.TrailingZeros64(first)
+			return (i + bits.TrailingZeros64(second)&-(i>>6)) / 8
+		}
+	}
+	return bytes.IndexByte(data, b)
+}
+
 // IndexNth returns the index of the nth b in data, counting from one, or -1.
 func IndexNth(data []byte, b byte, n int) int {
 	i := 0
