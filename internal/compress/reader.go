@@ -42,7 +42,7 @@ type decoders struct {
 }
 
 const (
-	inputSize    = 128 << 10 // holds any one chunk of LZMA2
+	inputSize    = 64 << 10
 	decodersCost = inputSize + 128<<10
 	bzip2Cost    = 4 << 20
 )
