@@ -80,8 +80,8 @@ func TestHardenedRoundsClocks(t *testing.T) {
 
 func TestOnlyVirtualValuesShow(t *testing.T) {
 	t.Setenv("WHELK_TEST_SECRET", "x")
-	expect(t, sandbox(t), `echo $$ $UID $(id -un) $(hostname) $(date +%Z); env | cut -d= -f1 | xargs; ls /proc /sys /../../root 2>&1 | grep -c 'No such'`,
-		"100 1000 user sandbox UTC\nHOME LANG PATH PWD SHLVL TZ USER\n3\n")
+	expect(t, sandbox(t), `echo $$ $UID $(id -un) $(hostname) $(date +%Z); env | cut -d= -f1 | sort | xargs; ls /proc /sys /../../root 2>&1 | grep -c 'No such'`,
+		"100 1000 user sandbox UTC\nHOME LANG PATH PWD SHLVL TZ USER _\n3\n")
 	expect(t, sandbox(t, whelk.WithIdentity(whelk.Identity{PID: 7, UID: 501, User: "dev", Hostname: "box"})),
 		`touch f; echo $$ $(id -u) $USER $(hostname) $(stat -c %U f)`, "7 501 dev box dev\n")
 }

@@ -233,7 +233,7 @@ func (c *compiler) subscript(index *syntax.Word) *subscript {
 	if index == nil {
 		return nil
 	}
-	w := c.word(index, tildeAtStart)
+	w := c.word(index, noTilde)
 	s := &subscript{raw: index.Raw, key: w.text, index: c.arithmeticOf(w).eval}
 	if strings.Contains(index.Raw, "'") && w.isConstant { // arithmetic does not know these quotes
 		s.index = c.expression(index.Raw).eval

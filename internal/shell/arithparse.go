@@ -28,6 +28,9 @@ type arithParser struct {
 	text     string
 	at       int // where the next token starts
 	previous int // where the last token started
+	top      int // the depth of the outermost operators
+	// settled is what bash, which evaluates as it reads, has run by now.
+	settled evaluator
 }
 
 type arithSyntaxError struct {
@@ -36,7 +39,7 @@ type arithSyntaxError struct {
 }
 
 func (c *compiler) expression(text string) (e *expression) {
-	p := arithParser{compiler: c, text: text}
+	p := arithParser{compiler: c, text: text, top: c.depth + 1}
 	if p.skip(0); p.at == len(text) {
 		return &expression{eval: constant(0).eval, valid: true}
 	}
@@ -51,7 +54,11 @@ func (c *compiler) expression(text string) (e *expression) {
 			panic(recovered)
 		}
 		c.depth = depth
-		e = &expression{eval: func(sh *Shell) int64 {
+		settled := p.settled
+		e = &expression{nesting: c.deepest - depth, eval: func(sh *Shell) int64 {
+			if settled != nil {
+				settled(sh)
+			}
 			sh.arithmeticError(text, err.message, err.at)
 			return 0
 		}}
@@ -61,6 +68,7 @@ func (c *compiler) expression(text string) (e *expression) {
 		if c := text[p.at]; !isWordByte(c) && !strings.ContainsRune("\x00()!~:", rune(c)) {
 			p.fail("syntax error: invalid arithmetic operator")
 		}
+		p.settled = t.eval
 		p.fail("syntax error in expression")
 	}
 	return &expression{t.eval, true, c.deepest - depth}
@@ -144,6 +152,9 @@ func (p *arithParser) binary(least int) term {
 		p.deepest = max(p.deepest, p.depth+min(links, maxSpine)/4)
 		if prec == precAssign && left.ref == nil {
 			p.fail("attempted assignment to non-variable")
+		}
+		if prec == precComma && p.depth == p.top && spine == nil {
+			p.settled = left.eval
 		}
 		p.skip(len(op))
 		site := arithSite{p.text, p.at}

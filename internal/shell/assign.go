@@ -40,6 +40,22 @@ func (sh *Shell) parseReference(text string) (reference, bool) {
 	return reference{sh.intern(name), sh.compiler().subscriptText(sub)}, true
 }
 
+// parseArgument is parseReference for a builtin's argument. The key of an
+// associative array is taken as it is if it counts as expanded already.
+func (sh *Shell) parseArgument(text string, expanded bool) (reference, bool) {
+	if expanded || sh.opts[optAssocExpandOnce] {
+		name, rest, _ := strings.Cut(text, "[")
+		if key, ok := strings.CutSuffix(rest, "]"); ok && key != "" && syntax.IsName(name) {
+			ref := reference{sym: sh.intern(name)}
+			if v, _ := sh.lookup(ref); v.is(attrAssoc) {
+				ref.sub = &subscript{raw: key, key: func(*Shell) string { return key }}
+				return ref, true
+			}
+		}
+	}
+	return sh.parseReference(text)
+}
+
 // resolve follows namerefs. It reports false for a loop.
 func (sh *Shell) resolve(ref reference) (reference, bool) {
 	const maxLinks = 8
@@ -103,11 +119,11 @@ func (sh *Shell) fetch(ref reference) (string, bool) {
 	case sub == nil:
 		return v.scalar()
 	case sub.isAll():
-		return strings.Join(v.values(), " "), v.count() > 0
+		return sh.join(v.values(), true), v.count() > 0
 	}
 	at, ok := sh.locate(v, sub)
 	if !ok {
-		sh.warnf("%s: bad array subscript", ref.sym.name)
+		sh.faultf("%s: bad array subscript", ref.sym.name)
 	}
 	return v.element(at)
 }
@@ -189,8 +205,8 @@ func (sh *Shell) assign(ref reference, value string, add bool) bool {
 	if ref.sub != nil {
 		if ref.sub.raw == "" || ref.sub.isAll() && !v.is(attrAssoc) {
 			ok = false
-		} else {
-			at, ok = sh.locate(v, ref.sub)
+		} else if at, ok = sh.locate(v, ref.sub); at.index == -1 && !v.is(attrArray) && v.count() == 1 {
+			at.index, ok = 0, true
 		}
 		if !ok {
 			sh.warnf("%s[%s]: bad array subscript", ref.sym.name, ref.sub.raw)
@@ -218,7 +234,7 @@ func isReference(text string) bool {
 func (sh *Shell) writable(ref reference) (reference, bool) {
 	ref, ok := sh.resolve(ref)
 	if ok && sh.peek(ref.sym).is(attrReadonly) {
-		sh.warnf("%s: readonly variable", ref.sym.name)
+		sh.faultf("%s: readonly variable", ref.sym.name)
 		return ref, false
 	}
 	return ref, ok
@@ -374,6 +390,10 @@ func (sh *Shell) storeArray(v *variable, items []item, add bool) bool {
 		list.dense = slices.Grow(list.dense, len(items))
 	}
 	for _, it := range items {
+		if it.keyed && (it.key == "*" || it.key == "@") {
+			sh.warnf("[%s]=%s: cannot assign to non-numeric index", it.key, it.value)
+			continue
+		}
 		if it.keyed {
 			if it.key != "" {
 				next = sh.evalText(it.key)

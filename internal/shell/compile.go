@@ -15,6 +15,7 @@ type compiler struct {
 	// substitutes is set once the current statement has a process substitution.
 	substitutes bool
 	negated     *syntax.Stmt // the statement after the latest !
+	document    *syntax.Word // the here-document being compiled
 }
 
 func (sh *Shell) compiler() *compiler { return &compiler{sh: sh} }
@@ -84,11 +85,19 @@ func (sh *Shell) test(run command) {
 	sh.tested--
 }
 
-// soleCommand returns the simple command that is all of item, or nil.
-func soleCommand(item *syntax.AndOr) *syntax.Stmt {
+// soleStmt returns the command that is all of item, or nil.
+func soleStmt(item *syntax.AndOr) *syntax.Stmt {
 	if p := item.Pipelines[0]; len(item.Pipelines) == 1 && len(p.Stages) == 1 && !p.Negated && !p.Timed {
-		if _, ok := p.Stages[0].Cmd.(*syntax.Simple); ok {
-			return p.Stages[0]
+		return p.Stages[0]
+	}
+	return nil
+}
+
+// soleCommand is soleStmt for a simple command.
+func soleCommand(item *syntax.AndOr) *syntax.Stmt {
+	if stmt := soleStmt(item); stmt != nil {
+		if _, ok := stmt.Cmd.(*syntax.Simple); ok {
+			return stmt
 		}
 	}
 	return nil
@@ -163,8 +172,14 @@ func (c *compiler) subshell(stmt *syntax.Stmt, cmd *syntax.Subshell) command {
 	body, tail := c.list(cmd.Body), lastCommand(cmd.Body)
 	return func(sh *Shell) {
 		sh.line = stmt.Line
+		if sh.tail == stmt { // a stage or job has its own process already
+			sh.tail, sh.loops, sh.replaceable = tail, 0, true
+			sh.keepFDs(0)
+			body(sh)
+			return
+		}
 		child := sh.subshell(sh.p.Fork())
-		child.tail, child.loops = tail, 0
+		child.tail, child.loops, child.replaceable = tail, 0, true
 		status := child.run(body)
 		sh.announceDeath(child.p, []string{"( … )"})
 		sh.reap(child)

@@ -52,10 +52,14 @@ func (c *compiler) condition(node *syntax.Cond, bang string) condition {
 	}
 	left, op := c.word(node.Left, tildeAtStart).text, node.Op
 	if node.Right == nil {
+		_, _, element := syntax.SplitSubscript(node.Left.Raw)
 		return func(sh *Shell) int {
 			operand := left(sh)
 			if sh.opts[optXTrace] {
 				sh.trace("[[ " + bang + op + " " + traceOperand(sh, operand) + " ]]")
+			}
+			if op == "-v" {
+				return statusOf(sh.isSet(operand, element))
 			}
 			return statusOf(sh.unaryTest(op, operand))
 		}
@@ -91,7 +95,7 @@ func (c *compiler) comparison(node *syntax.Cond) func(sh *Shell, left string) (i
 	word := c.word(node.Right, tildeAtStart)
 	if op == "=~" {
 		return func(sh *Shell, left string) (int, string) {
-			source := word.escaped(sh, quoteRegex)
+			source := unmarkRegex(word.escaped(sh, quoteRegex))
 			return sh.matchRegex(left, source), source
 		}
 	}
@@ -160,7 +164,7 @@ func (sh *Shell) matchRegex(text, source string) int {
 	if sh.regexes == nil {
 		sh.regexes = new(regex.Cache)
 	}
-	re, err := sh.regexes.Compile(&sh.p.Account, unmarkRegex(source), regex.Options{
+	re, err := sh.regexes.Compile(&sh.p.Account, source, regex.Options{
 		Syntax: regex.Extended, IgnoreCase: sh.opts[optNoCaseMatch], Bytes: !sh.utf8(),
 	})
 	if err != nil {

@@ -85,7 +85,7 @@ func (c *compiler) forCommand(stmt *syntax.Stmt, cmd *syntax.For) command {
 		return func(sh *Shell) {
 			sh.line = stmt.Line
 			sh.warnf("`%s': not a valid identifier", cmd.Name)
-			sh.finish(1)
+			sh.setStatus(1)
 		}
 	}
 	sym, words, body := c.sh.intern(cmd.Name), c.words(cmd.Words), c.list(cmd.Body)

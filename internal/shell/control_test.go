@@ -57,6 +57,20 @@ var controlCases = []shelltest.Case{
 		Stdout: "hello\n"},
 	{Name: "trace", Script: `set -x; v='a b'; echo "$v" $'x\ty' >/dev/null; ((1 + 1)); declare -a z=(1); [[ $v == a* ]]; : $(true)`,
 		Stderr: "+ v='a b'\n+ echo 'a b' 'x\ty'\n+ (( 1 + 1 ))\n+ z=('1')\n+ declare -a z\n+ [[ a b == a* ]]\n++ true\n+ :\n"},
+	{Name: "EXIT trap sees the function that exits", Script: "f() { local t=L; trap 'echo $t $1' EXIT; exit 2; }; f arg",
+		Stdout: "L arg\n", Status: 2},
+	{Name: "EXIT trap after an unbound variable", Script: "f() { local t=L; trap 'echo $t' EXIT; : ${z?}; }; (f); echo $?",
+		Stdout: "L\n1\n", AnyStderr: true},
+	{Name: "a background subshell is one process", Script: `(echo $BASHPID $BASH_SUBSHELL >f) & wait; [ "$! 1" = "$(<f)" ]; echo $?`,
+		Stdout: "0\n"},
+	{Name: "return in traps", Script: "f() { trap 'false; return' USR1; kill -USR1 $$; echo no; }; f; echo $?; g() { trap 'echo $?' RETURN; return 3; }; g; echo $?",
+		Stdout: "0\n0\n3\n"},
+	{Name: "signals ignored from the start", Script: `trap '' USR1; bash -c 'trap "echo no" USR1; kill -USR1 $$; trap -p USR1'; :`,
+		Stdout: "trap -- '' SIGUSR1\n"},
+	{Name: "errexit and a read-only variable", Script: "set -e; readonly r; read r <<<x || echo no",
+		AnyStderr: true, Status: 1},
+	{Name: "ERR after a subshell stage", Script: "trap 'echo e' ERR; : | (exit 3); :",
+		Stdout: "e\ne\n"},
 }
 
 func TestControl(t *testing.T)       { shelltest.Run(t, controlCases) }

@@ -1,11 +1,8 @@
 package shell
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
-	"github.com/whelk-sh/whelk/internal/escape"
 	"github.com/whelk-sh/whelk/internal/syntax"
 )
 
@@ -90,9 +87,8 @@ func builtinExport(sh *Shell, args []string) int {
 func (d *declarer) onlyMarks() bool { return d.sh.caller == "export" || d.sh.caller == "readonly" }
 
 func (d *declarer) declareAll(args []string) (status int) {
-	for i, arg := range args {
-		items, isArray := d.sh.arrayArgument(args[i:])
-		if !d.declare(arg, items, isArray) {
+	for _, arg := range args {
+		if !d.declare(arg) {
 			status = 1
 		}
 	}
@@ -115,7 +111,23 @@ func splitAssignment(arg string) (target, value string, assigns, add bool) {
 	return arg[:i], value, true, add
 }
 
-func (d *declarer) declare(arg string, items []item, isArray bool) bool {
+// declareArray assigns an array literal that is an argument of command.
+func (sh *Shell) declareArray(command string, letters uint64, ref reference, items []item, add bool) {
+	d := declarer{sh: sh, scope: sh.localScope(), on: attributesOf(letters) & (attrArray | attrInteger | attrCase)}
+	d.inherit = letters&letterBit('I') != 0 || sh.opts[optLocalVarInherit]
+	if letters&letterBit('g') != 0 {
+		d.scope = 0
+	} else if d.scope == 0 || command == "export" || command == "readonly" {
+		d.scope = -1
+	}
+	v := d.variable(&ref, true)
+	if v == nil || !d.applyAttributes(v, false, true) {
+		sh.abort()
+	}
+	sh.storeArray(v, items, add)
+}
+
+func (d *declarer) declare(arg string) bool {
 	sh := d.sh
 	if arg == "-" && sh.caller == "local" {
 		if f := &sh.frames[len(sh.frames)-1]; f.options == nil {
@@ -132,7 +144,10 @@ func (d *declarer) declare(arg string, items []item, isArray bool) bool {
 	if d.on&attrNameref != 0 && assigns && !d.checkNameref(target, value) {
 		return false
 	}
-	if sh.opts[optXTrace] && assigns && !isArray && d.onlyMarks() {
+	if d.on&attrNameref != 0 && value == target {
+		return true // a local that names itself stands for the variable that it would hide
+	}
+	if sh.opts[optXTrace] && assigns && d.onlyMarks() {
 		sh.traceAssignment(strings.TrimSuffix(arg, value), value)
 	}
 	v := d.variable(&ref, assigns)
@@ -140,7 +155,9 @@ func (d *declarer) declare(arg string, items []item, isArray bool) bool {
 		return false
 	}
 	// A quoted literal counts as one only for a variable that is an array.
-	if assigns && !isArray && ref.sub == nil && v.is(attrArray) && (d.on&attrArray != 0 || !d.onlyMarks()) &&
+	var items []item
+	isArray := false
+	if assigns && ref.sub == nil && v.is(attrArray) && (d.on&attrArray != 0 || !d.onlyMarks()) &&
 		strings.HasPrefix(value, "(") && strings.HasSuffix(value, ")") {
 		elements, err := syntax.ParseArray(&sh.p.Account, value)
 		if err != nil {
@@ -162,7 +179,9 @@ func (d *declarer) declare(arg string, items []item, isArray bool) bool {
 	} else if assigns {
 		sh.store(v, at, value, add)
 	}
-	v.attrs |= d.on & attrReadonly
+	if v.attrs |= d.on & attrReadonly; sh.opts[optAllExport] && d.scope <= 0 && d.off == 0 && !v.is(attrArray) && v.holds == holdsNothing {
+		v.attrs |= attrExport
+	}
 	if d.on&(attrExport|attrReadonly) != 0 && v.is(attrTemporary) {
 		v.attrs |= attrLasting
 	}
@@ -233,7 +252,7 @@ func (d *declarer) changeable(v *variable, assigns bool) *variable {
 	case !v.is(attrReadonly) || !assigns && d.off&attrReadonly == 0:
 		return v
 	case d.onlyMarks():
-		d.sh.warnf("%s: readonly variable", v.sym.name)
+		d.sh.faultf("%s: readonly variable", v.sym.name)
 	default:
 		d.sh.failf("%s: readonly variable", v.sym.name)
 	}
@@ -277,200 +296,4 @@ func (d *declarer) applyAttributes(v *variable, subscripted, assigns bool) bool 
 	}
 	v.attrs = v.attrs&^d.off | on&^attrArray
 	return true
-}
-
-func (d *declarer) matches(v *variable) bool {
-	kinds, others := d.on&attrArray, d.on&^attrArray
-	return (kinds == 0 || v.is(kinds)) && (others == 0 || v.is(others))
-}
-
-func (d *declarer) list(keep func(*variable) bool) (status int) {
-	for _, v := range d.sh.variables(keep) {
-		status |= d.sh.print(d.sh.declaration(v) + "\n")
-	}
-	return status
-}
-
-func (d *declarer) show(names []string, localOnly bool) (status int) {
-	sh := d.sh
-	for _, name := range names {
-		var v *variable
-		if sym := sh.symbols.find(name); sym != nil {
-			v = sh.peek(sym)
-		}
-		if v == nil || localOnly && int(v.scope) != d.scope {
-			status = sh.failf("%s: not found", name)
-		} else {
-			status |= sh.print(sh.declaration(v) + "\n")
-		}
-	}
-	return status
-}
-
-// declaration returns the declare command that makes v.
-func (sh *Shell) declaration(v *variable) string {
-	v = sh.current(v)
-	letters := v.attrs.letters()
-	if letters == "" {
-		letters = "-"
-	}
-	text := "declare -" + letters + " " + v.sym.name
-	if v.holds == holdsNothing {
-		return text
-	}
-	return text + "=" + sh.literal(v, escape.Double)
-}
-
-// literal writes the value of v as the right side of an assignment.
-func (sh *Shell) literal(v *variable, scalarStyle func(string, bool) string) string {
-	if v.holds != holdsArray {
-		value, _ := v.scalar()
-		return sh.quote(scalarStyle, value)
-	}
-	sh.alloc(6 * stringCost * v.count())
-	out, values := []byte("("), v.values()
-	for i, key := range v.keys() {
-		sh.p.Check()
-		out = sh.appendString(out, "["+sh.quoteKey(key)+"]="+sh.quote(escape.Double, values[i])+" ")
-	}
-	if v.list != nil && len(values) > 0 {
-		out = out[:len(out)-1]
-	}
-	return string(out) + ")"
-}
-
-func (sh *Shell) quoteKey(key string) string {
-	if key == "@" || escape.IfNeeded(key, sh.utf8()) != key {
-		return sh.quote(escape.Double, key)
-	}
-	return key
-}
-
-// printVariables is set with no arguments.
-func (sh *Shell) printVariables() (status int) {
-	for _, v := range sh.variables(func(*variable) bool { return true }) {
-		if v = sh.current(v); v.holds == holdsNothing {
-			continue
-		}
-		value := sh.literal(v, escape.IfNeeded)
-		if value == "''" {
-			value = ""
-		}
-		status |= sh.print(v.sym.name + "=" + value + "\n")
-	}
-	if sh.opts[optPosix] {
-		return status
-	}
-	return status | (&declarer{sh: sh}).functions(nil, false, false)
-}
-
-// functions lists functions or sets their attributes.
-func (d *declarer) functions(names []string, namesOnly, print bool) (status int) {
-	sh, all := d.sh, len(names) == 0
-	if all {
-		names = slices.Sorted(maps.Keys(sh.functions.value))
-	}
-	for _, name := range names {
-		f := sh.functions.value[name]
-		switch {
-		case f == nil && d.onlyMarks():
-			status = sh.failf("%s: not a function", name)
-		case f == nil && print:
-			status = sh.failf("%s: not found", name)
-		case f == nil:
-			status = 1
-		case all && d.on != 0 && f.attrs&d.on == 0:
-		case !all && !print && d.on|d.off != 0:
-			changed := *f
-			changed.attrs = f.attrs&^(d.off&^attrReadonly) | d.on&(attrExport|attrReadonly|attrTrace)
-			sh.define(name, &changed)
-		case namesOnly && (all || print):
-			sh.printf("declare -f%s %s\n", f.attrs.letters(), name)
-		case namesOnly && sh.opts[optExtDebug]:
-			sh.printf("%s %d %s\n", name, f.line, f.source)
-		case namesOnly:
-			sh.print(name + "\n")
-		default:
-			if sh.print(f.text(name)); f.attrs != 0 && (all || print) {
-				sh.printf("declare -f%s %s\n", f.attrs.letters(), name)
-			}
-		}
-	}
-	return status
-}
-
-func (f *function) text(name string) string {
-	return strings.TrimSuffix(syntax.PrintFunction(name, f.def.Body), "\n") + "\n"
-}
-
-func builtinUnset(sh *Shell, args []string) (status int) {
-	f, args, ok := sh.parseFlags(args, "fnv")
-	if !ok {
-		return 2
-	}
-	if f.has('f') && f.has('v') {
-		return sh.failf("cannot simultaneously unset a function and a variable")
-	}
-	for _, name := range args {
-		var ref reference
-		isVariable := !f.has('f') && isReference(name)
-		if isVariable && (sh.symbols.find(name) != nil || !syntax.IsName(name)) {
-			ref, _ = sh.parseReference(name)
-		}
-		switch {
-		case ref.sym != nil && (sh.peek(ref.sym) != nil || ref.sub != nil):
-			status |= sh.unsetVariable(ref, f.has('n'))
-		case f.has('v') && !isVariable:
-			status = sh.failf("`%s': not a valid identifier", name)
-		case !f.has('v'):
-			status |= sh.unsetFunction(name)
-		}
-	}
-	return status
-}
-
-func (sh *Shell) unsetFunction(name string) int {
-	if f := sh.functions.value[name]; f != nil && f.attrs&attrReadonly != 0 {
-		return sh.failf("%s: cannot unset: readonly function", name)
-	} else if f != nil {
-		delete(editMap(sh, &sh.functions), name)
-	}
-	return 0
-}
-
-func (sh *Shell) unsetVariable(ref reference, nameref bool) int {
-	if nameref && !sh.peek(ref.sym).is(attrNameref) {
-		return 0
-	} else if !nameref {
-		ref, _ = sh.resolve(ref)
-	}
-	v := sh.peek(ref.sym)
-	switch {
-	case v == nil:
-		return 0
-	case v.is(attrReadonly):
-		return sh.failf("%s: cannot unset: readonly variable", ref.sym.name)
-	case ref.sub == nil:
-		sh.unset(ref.sym)
-		return 0
-	case ref.sub.isAll() && v.is(attrIndexed):
-		return statusOf(sh.storeArray(sh.edit(ref.sym), nil, false))
-	case ref.sub.isAll() && !v.is(attrAssoc):
-		return sh.failf("%s: not an array variable", ref.sym.name)
-	}
-	at, ok := sh.locate(v, ref.sub)
-	switch {
-	case !ok:
-		return sh.failf("[%s]: bad array subscript", ref.sub.raw)
-	case v.holds == holdsNothing && v.is(attrArray):
-	case v.is(attrAssoc):
-		sh.editTable(sh.edit(ref.sym)).remove(at.key)
-	case v.is(attrIndexed):
-		sh.editList(sh.edit(ref.sym)).remove(at.index)
-	case at.index != 0:
-		return sh.failf("%s: not an array variable", ref.sym.name)
-	default:
-		sh.unset(ref.sym)
-	}
-	return 0
 }

@@ -6,22 +6,32 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/whelk-sh/whelk/vfs"
 )
 
 // changeDir moves to dir and updates PWD and OLDPWD. Unless physical, ..
 // undoes the last name instead of leaving the directory that a link led to.
 func (sh *Shell) changeDir(dir string, physical bool) error {
+	const maxPath = 4096
+	if len(dir) > maxPath {
+		return vfs.ENAMETOOLONG
+	}
 	logical := dir
 	if !strings.HasPrefix(dir, "/") {
 		logical = strings.TrimSuffix(sh.pwd, "/") + "/" + dir
 	}
-	if !physical && strings.Contains(dir, "..") {
-		_, err := sh.p.Stat(logical)
-		_, errAsGiven := sh.p.Stat(path.Dir(strings.TrimRight(logical, "./") + "/x"))
-		physical = err != nil && errAsGiven != nil
+	// Each name before a .. must be a directory.
+	for i, rest := 0, logical+"/"; !physical && strings.Contains(rest[i:], "/../"); i += len("/..") {
+		sh.p.Check()
+		i += strings.Index(rest[i:], "/../")
+		if before := path.Clean(rest[:i+1]); before != sh.pwd {
+			info, err := sh.p.Stat(before)
+			physical = err != nil || !info.IsDir()
+		}
 	}
 	clean := path.Clean(logical)
-	if strings.HasPrefix(dir, "//") && !strings.HasPrefix(dir, "///") {
+	if strings.HasPrefix(logical, "//") && !strings.HasPrefix(logical, "///") {
 		clean = "/" + clean
 	}
 	if physical || sh.p.Chdir(clean) != nil {
@@ -30,9 +40,12 @@ func (sh *Shell) changeDir(dir string, physical bool) error {
 		}
 		clean = sh.p.Dir
 	}
-	old := sh.value(symPWD)
+	if old, ok := sh.get(symPWD); ok {
+		sh.set(symOldPWD, old)
+	} else {
+		sh.unset(symOldPWD)
+	}
 	sh.pwd = clean
-	sh.set(symOldPWD, old)
 	sh.set(symPWD, clean)
 	return nil
 }
@@ -64,10 +77,12 @@ func builtinCd(sh *Shell, args []string) int {
 	if err := sh.changeDir(dir, physical); err != nil {
 		return sh.failf("%s: %v", dir, err)
 	}
-	if announce {
+	if announce && args[0] == "-" {
+		return sh.print(dir + "\n")
+	} else if announce {
 		return sh.print(sh.pwd + "\n")
 	}
-	return 0
+	return statusOf(!sh.peek(symPWD).is(attrReadonly))
 }
 
 // searchCDPath returns the directory that cd means, and whether it is a surprise worth printing.
@@ -94,6 +109,10 @@ func builtinPwd(sh *Shell, args []string) int {
 		return 2
 	}
 	if f.last == 'P' || f.last == 0 && sh.opts[optPhysical] {
+		if _, err := sh.p.Stat(sh.p.Dir); err != nil {
+			sh.stderr("pwd: error retrieving current directory: getcwd: cannot access parent directories: " + err.Error() + "\n")
+			return 1
+		}
 		return sh.print(sh.p.Dir + "\n")
 	}
 	return sh.print(sh.pwd + "\n")
@@ -193,6 +212,9 @@ func builtinPushd(sh *Shell, args []string) int {
 		return status
 	case len(args) > 1:
 		return sh.failf("too many arguments")
+	case stay && len(args) == 0:
+		sh.dirs = slices.Concat(stack[max(index, 0):], stack[:max(index, 0)])[1:]
+		return 0
 	case index >= 0:
 		return sh.setStack(slices.Concat(stack[index:], stack[:index]), stay)
 	case len(args) == 1 && args[0] == "-":

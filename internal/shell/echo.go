@@ -11,7 +11,8 @@ import (
 
 func builtinEcho(sh *Shell, args []string) int {
 	newline, escapes := true, sh.opts[optXPGEcho]
-	for ; len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == ""; args = args[1:] {
+	takesOptions := !escapes || !sh.opts[optPosix]
+	for ; takesOptions && len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == ""; args = args[1:] {
 		for _, letter := range args[0][1:] {
 			if letter == 'n' {
 				newline = false

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -15,12 +16,18 @@ type environ Shell
 
 // exported returns what a child sees of a name. A local that is not set lets an outer export through.
 func (sh *Shell) exported(v *variable) (string, bool) {
+	if v != nil && v.sym.name == "_" {
+		return sh.program, sh.program != ""
+	}
 	for ; v != nil; v = v.outer {
 		if v.is(attrExport) && v.holds != holdsArray {
 			if v.is(attrDynamic) && v.sym.name != "RANDOM" {
 				v = sh.current(v)
 			}
-			if value, ok := v.scalar(); ok {
+			if value, ok := v.scalar(); ok && sh.replaced && v.sym == symLevel && v.scope == 0 {
+				level, _ := strconv.Atoi(value) // anything else counts as 0
+				return strconv.Itoa(max(level-1, 0)), true
+			} else if ok {
 				return value, true
 			}
 		}
@@ -36,12 +43,26 @@ func (e *environ) Lookup(name string) (string, bool) {
 	return proc.EnvList(sh.foreignEnv).Lookup(name)
 }
 
+// bucket returns where bash's hash tables put a variable, which orders the environment.
+func (v *variable) bucket() int {
+	const localBuckets = 4
+	switch {
+	case v.sym.name == "_":
+		return buckets(0)
+	case v.scope > 0:
+		return int(bashHash(v.sym.name) % localBuckets)
+	}
+	return int(bashHash(v.sym.name)) & (buckets(0) - 1)
+}
+
 const functionPrefix, functionSuffix = "BASH_FUNC_", "%%"
 
 func (e *environ) All() []string {
 	sh := (*Shell)(e)
 	list := slices.Clone(sh.foreignEnv)
-	for _, v := range sh.variables(func(v *variable) bool { return v.is(attrExport) || v.outer != nil }) {
+	vars := sh.variables(func(v *variable) bool { return v.is(attrExport) || v.outer != nil || v.sym.name == "_" })
+	slices.SortStableFunc(vars, func(a, b *variable) int { return cmp.Or(int(b.scope-a.scope), a.bucket()-b.bucket()) })
+	for _, v := range vars {
 		if value, ok := sh.exported(v); ok {
 			list = append(list, v.sym.name+"="+value)
 		}
@@ -68,9 +89,12 @@ func (sh *Shell) importEnv(env []string, scope int) {
 			continue
 		}
 		sym := sh.intern(name)
-		if name == "SHELLOPTS" {
+		if name == "_" {
+			sh.lastArg = value
+		}
+		if name == "SHELLOPTS" || name == "BASHOPTS" {
 			for option := range strings.SplitSeq(value, ":") {
-				if o, ok := findOption(setOptions, option); ok {
+				if o, ok := findOption(optionGroup{0, numOptions}, option); ok {
 					sh.setOption(o, true)
 				}
 			}
@@ -118,6 +142,14 @@ func (sh *Shell) startUp(env []string) {
 			sh.pwd = pwd
 		}
 	}
+	if old, ok := sh.get(symOldPWD); ok {
+		if info, err := sh.p.Stat(old); err != nil || !info.IsDir() {
+			sh.edit(symOldPWD).holds = holdsNothing
+		}
+	}
 	level, _ := strconv.Atoi(sh.value(symLevel)) // anything else counts as 0
-	sh.importEnv([]string{"PWD=" + sh.pwd, "SHLVL=" + strconv.Itoa(level+1)}, 0)
+	if level = max(level+1, 0); level >= 1000 {
+		level = 1
+	}
+	sh.importEnv([]string{"PWD=" + sh.pwd, "SHLVL=" + strconv.Itoa(level)}, 0)
 }

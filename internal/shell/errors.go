@@ -19,7 +19,7 @@ type jump struct {
 
 // mark is the height of the shell's stacks, to roll back to after a jump.
 type mark struct {
-	args, holes, saved, arrays, scopes, frames   int
+	args, holes, saved, scopes, frames           int
 	transient, stack, loops, tested, evaluations int
 	running                                      uint8
 	origin                                       origin
@@ -27,7 +27,7 @@ type mark struct {
 
 func (sh *Shell) mark() mark {
 	return mark{
-		len(sh.args), len(sh.holes), len(sh.saved), len(sh.arrays), len(sh.scopes), len(sh.frames),
+		len(sh.args), len(sh.holes), len(sh.saved), len(sh.scopes), len(sh.frames),
 		sh.transient, sh.p.Stack, sh.loops, sh.tested, sh.evaluations, sh.running, sh.origin,
 	}
 }
@@ -41,10 +41,10 @@ func (sh *Shell) rollBack(m mark) {
 	}
 	sh.restoreFDs(m.saved)
 	sh.popArgs(m.args)
-	sh.holes, sh.arrays = sh.holes[:m.holes], sh.arrays[:m.arrays]
+	sh.holes = sh.holes[:m.holes]
 	sh.transient, sh.p.Stack, sh.loops, sh.tested = m.transient, m.stack, m.loops, m.tested
 	sh.evaluations, sh.running, sh.origin = m.evaluations, m.running, m.origin
-	sh.arithmeticDepth, sh.strictArithmetic, sh.caller = 0, 0, ""
+	sh.arithmeticDepth, sh.strictArithmetic, sh.caller, sh.shielded = 0, 0, "", false
 }
 
 // try runs code and returns the jump that ended it, if any.
@@ -68,24 +68,28 @@ func (sh *Shell) try(code func(*Shell)) (caught *jump) {
 // and returns the exit status.
 func (sh *Shell) live(body func(*Shell)) int {
 	killer := sh.survive(body)
-	if action := sh.traps[trapExit]; action != "" && killer != error(sigKill) && sh.p.Resume() {
-		delete(sh.traps, trapExit)
-		status := sh.status
-		sh.flow, sh.tested = flowOn, 0
-		exited := false
-		_ = sh.survive(func(sh *Shell) { // a second signal only cuts the trap short
-			sh.runTrap(trapExit, action)
-			exited = sh.flow == flowExit
-		})
-		if !exited {
-			sh.status = status
-		}
+	if sh.traps[trapExit] != "" && killer != error(sigKill) && sh.p.Resume() {
+		sh.runExitTrap()
 		if killer != nil {
 			sh.p.Stop(killer)
 		}
 	}
 	sh.flow = flowOn
 	return sh.status
+}
+
+// runExitTrap runs the EXIT trap once. The status stays, unless the trap exits.
+func (sh *Shell) runExitTrap() {
+	action, status, tested, exited := sh.traps[trapExit], sh.status, sh.tested, false
+	delete(sh.traps, trapExit)
+	sh.flow, sh.tested = flowOn, 0
+	_ = sh.survive(func(sh *Shell) { // a signal only cuts the trap short
+		sh.runTrap(trapExit, action)
+		exited = sh.flow == flowExit
+	})
+	if sh.flow, sh.tested = flowExit, tested; !exited {
+		sh.status = status
+	}
 }
 
 // survive runs body and returns what stopped the process meanwhile, if anything did.
@@ -139,6 +143,13 @@ func (sh *Shell) failf(format string, args ...any) int {
 	return 1
 }
 
+// faultf is warnf for the errors that errexit never lets pass, even in a condition.
+func (sh *Shell) faultf(format string, args ...any) {
+	if sh.warnf(format, args...); sh.opts[optErrExit] {
+		sh.abort()
+	}
+}
+
 // abortf reports an error and drops the current command line.
 func (sh *Shell) abortf(format string, args ...any) {
 	sh.warnf(format, args...)
@@ -161,8 +172,12 @@ func (sh *Shell) fatalf(format string, args ...any) {
 
 func (sh *Shell) die() {
 	sh.setStatus(1)
-	if sh.origin.command && sh.subshells == 0 && !sh.opts[optErrExit] {
+	switch {
+	case sh.opts[optErrExit] || sh.origin.interactive:
+	case sh.origin.command && sh.subshells == 0:
 		sh.status = 127
+	case sh.traps[trapExit] != "" && sh.localScope() > 0:
+		sh.runExitTrap()
 	}
 	panic(jump{fatal: true})
 }

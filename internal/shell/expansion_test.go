@@ -61,6 +61,35 @@ var expansionCases = []shelltest.Case{
 		Stdout: "$(echo no)  `echo no`\n$(echo no)\n"},
 	{Name: "appending keeps earlier copies", Script: `s=$(printf %5000s); t=$s; s+=a; u=$s; s="${s}b"; (s+=c); s+=d; echo ${#t} ${u: -1} ${s: -3}`,
 		Stdout: "5000 a abd\n"},
+	{Name: "empty $@ in a default word", Script: `printf '<%s>' "${u-"$@"}" "${u-$@}" .`,
+		Stdout: "<><><.>"},
+	{Name: "edited lists join by IFS", Script: `set -- a b; IFS=:; x=${@#a} y=$@; echo "$x $y"; cat <<E
+$*
+E`,
+		Stdout: ":b a b\na b\n"},
+	{Name: "anchor from an expansion", Script: `x=aba p=%a q='#a'; echo ${x/$p/z} ${x/$q/z} ${x/"$p"/z}`,
+		Stdout: "abz zba aba\n"},
+	{Name: "negated bracket that starts with ]", Script: "x='a]'; echo ${x//[^]]/z} ${x#[^]]}",
+		Stdout: "a] ]\n"},
+	{Name: "negative length past the end", Script: "set -- a; a=(1); echo ${@:9:-1} ${a[@]:5:-1} ok",
+		Stdout: "ok\n"},
+	{Name: "names and keys with an empty IFS", Script: "a=(x y) p1=1 p2=2; IFS=; printf '<%s>' ${!a[*]} ${!p*}",
+		Stdout: "<0 1><p1p2>"},
+	{Name: "slash inside brackets", Script: "shopt -s nullglob; echo [a/b]",
+		Stdout: "[a/b]\n"},
+	{Name: "globstar after a wildcard", Script: "shopt -s globstar; mkdir -p a/b/c; echo */b/** a/b/**",
+		Stdout: "a/b a/b/c a/b/ a/b/c\n"},
+	{Name: "prompt without promptvars", Script: `x='$((1+2)) \101'; echo "${x@P}"; shopt -u promptvars; echo "${x@P}"`,
+		Stdout: "3 A\n$((1+2)) A\n"},
+	{Name: "extquote", Script: `shopt -u extquote
+echo "${u:-$'a'}"`,
+		Stdout: "$'a'\n"},
+	{Name: "aliases in substitutions are read late", Script: "shopt -s expand_aliases\nf() { echo $(a) `a`; }; alias a='echo A'; f",
+		Stdout: "A A\n"},
+	{Name: "backquotes run up to a syntax error", Script: "echo `echo a\nif`",
+		Stdout: "a\n", AnyStderr: true},
+	{Name: "arithmetic runs up to a syntax error", Script: "((x=5, 1 +)); ((y=3 4)); echo $? $x $y",
+		Stdout: "1 5 3\n", AnyStderr: true},
 }
 
 func TestExpansion(t *testing.T)       { shelltest.Run(t, expansionCases) }

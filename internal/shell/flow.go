@@ -47,7 +47,12 @@ func builtinBreak(sh *Shell, args []string) int {
 }
 
 func builtinReturn(sh *Shell, args []string) int {
-	n, ok := sh.countArgument(args, int64(sh.status))
+	sh.statusBeforeReturn = sh.status
+	status := sh.status
+	if sh.running&^trapDebug.bit() != 0 && len(sh.frames) == sh.trapFrames {
+		status = sh.statusBeforeTrap
+	}
+	n, ok := sh.countArgument(args, int64(status))
 	if len(sh.frames) == 0 || len(sh.frames) == 1 && sh.frames[0].line == 0 && !sh.frames[0].ownParams {
 		sh.failf("can only `return' from a function or sourced script")
 		return sh.specialFailure(2)
@@ -64,10 +69,15 @@ func builtinExit(sh *Shell, args []string) int {
 		status = sh.statusBeforeTrap
 	}
 	n, ok := sh.countArgument(args, int64(status))
-	if sh.flow = flowExit; !ok {
-		return 2
+	if sh.flow, sh.status = flowExit, int(n&0xff); !ok {
+		sh.status = 2
 	}
-	return int(n & 0xff)
+	// The trap still sees the function's variables and the redirections, though
+	// bash -c undoes those of a mere compound command.
+	if sh.traps[trapExit] != "" && (sh.localScope() > 0 || !sh.origin.command || sh.subshells > 0) {
+		sh.runExitTrap()
+	}
+	return sh.status
 }
 
 func builtinShift(sh *Shell, args []string) int {

@@ -154,6 +154,9 @@ func (sh *Shell) call(f *function, argv []string, bindings ...binding) int {
 	if sh.flow == flowOn {
 		code.run(sh)
 	}
+	if sh.flow == flowOn {
+		sh.line = f.line
+	}
 	sh.returned()
 	sh.popScope()
 	sh.popFrame()
@@ -164,14 +167,20 @@ func (sh *Shell) call(f *function, argv []string, bindings ...binding) int {
 
 // returned ends a function or sourced file.
 func (sh *Shell) returned() {
-	if sh.flow == flowReturn {
+	explicit := sh.flow == flowReturn
+	if explicit {
 		sh.flow = flowOn
 	}
-	if sh.watchful && sh.flow == flowOn {
-		if action := sh.traps[trapReturn]; action != "" {
-			if sh.runTrap(trapReturn, action); sh.flow == flowReturn {
-				sh.flow = flowOn
-			}
-		}
+	if !sh.watchful || sh.flow != flowOn || sh.traps[trapReturn] == "" {
+		return
+	}
+	status := sh.status
+	if explicit {
+		sh.status = sh.statusBeforeReturn
+	}
+	if sh.runTrap(trapReturn, sh.traps[trapReturn]); sh.flow == flowReturn {
+		sh.flow = flowOn
+	} else if sh.flow == flowOn {
+		sh.status = status
 	}
 }

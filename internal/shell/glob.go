@@ -96,6 +96,10 @@ func (sh *Shell) expandGlob(glob, field string) {
 	}
 	base := len(sh.args)
 	g.prepare(glob)
+	if !slices.ContainsFunc(g.patterns, func(p *pattern.Pattern) bool { return p != nil }) { // a slash cut the brackets
+		sh.push(field)
+		return
+	}
 	g.walk("", 0)
 	found := g.dropIgnored(sh.args[base:])
 	slices.Sort(found)
@@ -156,7 +160,11 @@ func (g *globber) walk(dir string, i int) {
 	}
 	if g.isGlobstar(i) {
 		if info, err := sh.p.Stat(dir); i == last && err == nil && info.IsDir() {
-			sh.push(dir)
+			if slices.ContainsFunc(g.patterns[:i], func(p *pattern.Pattern) bool { return p != nil }) {
+				sh.push(strings.TrimSuffix(dir, "/"))
+			} else {
+				sh.push(dir)
+			}
 		}
 		g.descend(dir, i)
 		return

@@ -12,7 +12,8 @@ import (
 func (rt *Runtime) childShell(p *proc.Process, argv []string) int {
 	sh := rt.newShell(p, argv[0])
 	sh.origin.prompt = true
-	args, status, ok := sh.longOptions(argv[1:])
+	startup := "~/.bashrc"
+	args, status, ok := sh.longOptions(argv[1:], &startup)
 	if !ok {
 		return status
 	}
@@ -23,9 +24,11 @@ func (rt *Runtime) childShell(p *proc.Process, argv []string) int {
 		case 's':
 			sh.origin.stdin = true
 		case 'i':
-			sh.opts[optExpandAliases], sh.origin.interactive = true, true
+			sh.origin.interactive = true
+		case 'l':
+			sh.opts[optLoginShell] = true
 		default:
-			return letter == 'l'
+			return false
 		}
 		return true
 	})
@@ -50,18 +53,42 @@ func (rt *Runtime) childShell(p *proc.Process, argv []string) int {
 		sh.name = s.File
 	}
 	sh.params, sh.origin.prompt = args, sh.origin.interactive
+	sh.keepIgnoring()
 	sh.updateWatch()
 	return sh.live(func(sh *Shell) {
-		if file, _ := sh.named("BASH_ENV"); file != "" && p.Access(file, vfs.Read) == nil {
+		if sh.origin.interactive {
+			sh.actInteractive()
+		} else {
+			startup, _ = sh.named("BASH_ENV")
+		}
+		if rest, ok := strings.CutPrefix(startup, "~/"); ok {
+			startup = sh.tilde("~") + "/" + rest
+		}
+		if file := sh.expandText(startup); file != "" && p.Access(file, vfs.Read) == nil {
 			builtinSource(sh, []string{file})
 		}
-		sh.runMain(&s, false)
+		if sh.flow == flowOn {
+			sh.runMain(&s, false)
+		}
 	})
 }
 
-func (sh *Shell) longOptions(args []string) (rest []string, status int, ok bool) {
-	for ; len(args) > 0 && len(args[0]) > 2 && strings.HasPrefix(args[0], "--"); args = args[1:] {
-		switch args[0] {
+// actInteractive sets the options and variables that bash -i starts with.
+func (sh *Shell) actInteractive() {
+	sh.opts[optExpandAliases], sh.opts[optEmacs] = true, !sh.opts[optVi]
+	for _, name := range [...]string{"history", "histexpand"} {
+		o, _ := findOption(setOptions, name)
+		sh.opts[o] = true
+	}
+	for _, pair := range [...][2]string{{"PS1", `\s-\v\$ `}, {"PS2", "> "}, {"HISTFILE", sh.tilde("~") + "/.bash_history"}} {
+		sh.mirror(sh.intern(pair[0]), pair[1], true)
+	}
+}
+
+// longOptions reads the options that come first, with one dash or two. Some change the startup file.
+func (sh *Shell) longOptions(args []string, startup *string) (rest []string, status int, ok bool) {
+	for ; len(args) > 0 && len(args[0]) > 2 && args[0][0] == '-'; args = args[1:] {
+		switch "--" + strings.TrimPrefix(args[0][1:], "-") {
 		case "--version":
 			return nil, sh.print("GNU bash, version 5.2.15(1)-release (x86_64-pc-linux-gnu)\nThis is whelk's own implementation.\n"), false
 		case "--help":
@@ -71,9 +98,20 @@ func (sh *Shell) longOptions(args []string) (rest []string, status int, ok bool)
 		case "--verbose":
 			sh.setOption(optVerbose, true)
 		case "--rcfile", "--init-file":
-			args = args[min(1, len(args)-1):]
-		case "--norc", "--noprofile", "--login", "--noediting":
+			if len(args) == 1 {
+				sh.warnf("%s: option requires an argument", strings.TrimLeft(args[0], "-"))
+				return nil, 2, false
+			}
+			*startup, args = args[1], args[1:]
+		case "--norc":
+			*startup = ""
+		case "--login":
+			sh.opts[optLoginShell] = true
+		case "--noprofile", "--noediting":
 		default:
+			if args[0][1] != '-' {
+				return args, 0, true
+			}
 			sh.p.Sys.NoteUnsupported("bash " + args[0])
 			sh.warnf("%s: invalid option", args[0])
 			return nil, 2, false

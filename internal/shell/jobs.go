@@ -49,7 +49,11 @@ func (sh *Shell) startJob(item *syntax.AndOr, run command) {
 		p.Handle(proc.SIGINT, proc.Ignore)
 		p.Handle(proc.SIGQUIT, proc.Ignore)
 	}
-	sh.spawn(p, run, soleCommand(item)).item = item
+	tail := soleStmt(item)
+	if tail == nil || len(tail.Redirs) == 0 { // only the job's own redirections may use them
+		sh.coprocess.closeIn(p)
+	}
+	sh.spawn(p, run, tail).item = item
 	sh.setStatus(0)
 }
 
@@ -57,7 +61,11 @@ func (sh *Shell) startJob(item *syntax.AndOr, run command) {
 func (sh *Shell) spawn(p *proc.Process, body command, tail *syntax.Stmt) *job {
 	child := sh.concurrentSubshell(p)
 	child.tail = tail
-	child.silenceStage()
+	if tail != nil {
+		if _, simple := tail.Cmd.(*syntax.Simple); simple {
+			child.silenceStage()
+		}
+	}
 	if sh.ended == nil {
 		sh.ended = make(chan struct{}, 1)
 	}
@@ -187,6 +195,7 @@ func builtinWait(sh *Shell, args []string) (status int) {
 
 // retire takes an ended job off the list. Subshells may be reading the old entry.
 func (sh *Shell) retire(j *job) {
+	sh.endCoprocess(j.process)
 	for i, other := range slices.Backward(sh.jobs) {
 		if other == j {
 			sh.jobs[i] = &job{process: j.process, hidden: true}
@@ -203,6 +212,7 @@ func (sh *Shell) waitForAll() int {
 		if interrupted := sh.await(j.process.Exited()); interrupted != 0 {
 			return interrupted
 		}
+		sh.endCoprocess(j.process)
 	}
 	sh.jobs = nil
 	return 0

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whelk-sh/whelk/internal/escape"
 	"github.com/whelk-sh/whelk/internal/syntax"
 )
 
@@ -75,6 +76,9 @@ func builtinType(sh *Shell, args []string) (status int) {
 		return 2
 	}
 	pathOnly := f.has('p') || f.has('P')
+	if f.last == 'p' || f.last == 'P' { // the later of -t and -p wins
+		f.on &^= letterBit('t')
+	}
 	for _, name := range args {
 		found := sh.meanings(name, sh.value(symPath), f.has('a'), !f.has('f'))
 		if f.has('P') {
@@ -129,7 +133,7 @@ func builtinCommand(sh *Shell, args []string) int {
 		case f.has('V'):
 			status = sh.print(sh.describe(name, m, false))
 		case m.kind == "alias":
-			status = sh.print("alias " + name + "=" + singleQuoted(m.text) + "\n")
+			status = sh.print("alias " + name + "=" + escape.PlainSingle(m.text) + "\n")
 		case m.kind == "file":
 			status = sh.print(m.text + "\n")
 		default:
@@ -141,8 +145,10 @@ func builtinCommand(sh *Shell, args []string) int {
 
 // dispatchNested is dispatch for command and builtin, which can name each other without end.
 func (sh *Shell) dispatchNested(b *builtin, argv []string) int {
-	cost := sh.descend(0)
+	cost, shielded := sh.descend(0), sh.shielded
+	sh.shielded = true
 	status := sh.dispatch(b, argv, false)
+	sh.shielded = shielded
 	sh.p.Stack -= cost
 	return status
 }
@@ -188,6 +194,10 @@ func builtinHash(sh *Shell, args []string) (status int) {
 	switch {
 	case !ok:
 		return 2
+	case !sh.opts[optHashAll]:
+		return sh.failf("hashing disabled")
+	case len(args) == 0 && (f.has('t') || f.has('d')):
+		return sh.failf("-%c: option requires an argument", f.last)
 	case f.has('r'):
 		sh.hashed = cow[map[string]hashEntry]{}
 	case len(args) == 0:
@@ -197,10 +207,14 @@ func builtinHash(sh *Shell, args []string) (status int) {
 		entry, known := sh.hashed.value[name]
 		sh.heap.Alloc(mapEntryCost + len(name) + len(f.value('p')))
 		switch {
+		case f.has('p') && sh.unaryTest("-d", f.value('p')):
+			status = sh.failf("%s: Is a directory", f.value('p'))
 		case f.has('p'):
 			editMap(sh, &sh.hashed)[name] = hashEntry{path: f.value('p')}
 		case (f.has('t') || f.has('d')) && !known:
 			status = sh.failf("%s: not found", name)
+		case f.has('t') && f.has('l'):
+			sh.printf("builtin hash -p %s %s\n", entry.path, name)
 		case f.has('t') && len(args) > 1:
 			sh.printf("%s\t%s\n", name, entry.path)
 		case f.has('t'):
@@ -233,51 +247,6 @@ func (sh *Shell) listHashed(reusable bool) int {
 		}
 	}
 	return 0
-}
-
-func builtinAlias(sh *Shell, args []string) (status int) {
-	f, args, ok := sh.parseFlags(args, "p")
-	if !ok {
-		return 2
-	}
-	if len(args) == 0 || f.has('p') {
-		args = append(slices.Sorted(maps.Keys(sh.aliases.value)), args...)
-	}
-	for _, arg := range args {
-		name, value, assigns := strings.Cut(arg, "=")
-		switch old, known := sh.alias(arg); {
-		case assigns && strings.ContainsAny(name, " \t\n/$`'\"\\|&;()<>"):
-			status = sh.failf("`%s': invalid alias name", name)
-		case assigns && name != "":
-			sh.heap.Alloc(mapEntryCost + len(arg))
-			editMap(sh, &sh.aliases)[name] = value
-		case known:
-			sh.print("alias " + name + "=" + singleQuoted(old) + "\n")
-		default:
-			status = sh.failf("%s: not found", arg)
-		}
-	}
-	return status
-}
-
-func builtinUnalias(sh *Shell, args []string) (status int) {
-	f, args, ok := sh.parseFlags(args, "a")
-	switch {
-	case !ok:
-		return 2
-	case f.has('a'):
-		sh.aliases = cow[map[string]string]{}
-		return 0
-	case len(args) == 0:
-		return sh.usage()
-	}
-	for _, name := range args {
-		if _, known := sh.alias(name); !known {
-			status = sh.failf("%s: not found", name)
-		}
-		delete(editMap(sh, &sh.aliases), name)
-	}
-	return status
 }
 
 func builtinHelp(sh *Shell, args []string) (status int) {

@@ -6,7 +6,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/whelk-sh/whelk/internal/escape"
 	"github.com/whelk-sh/whelk/internal/syntax"
 	"github.com/whelk-sh/whelk/internal/tool"
 )
@@ -69,8 +68,16 @@ func (c *compiler) replace(node *syntax.Param) operator {
 		replacement = c.word(node.Arg2, tildeAtStart)
 	}
 	plain := replacement.isConstant && !strings.ContainsAny(replacement.constant, `&\`)
+	// An anchor also counts if it comes from an expansion.
+	mayAnchor := node.Op == "/" && len(word.word.parts) > 0 && !word.word.parts[0].quoted && !word.isConstant
 	return func(sh *Shell, _ *parameter, value operand) operand {
 		r := replacer{sh: sh, op: node.Op, pattern: word.compile(sh, sh.matchFlags())}
+		if p := r.pattern; mayAnchor && p.text != "" && (p.text[0] == '#' || p.text[0] == '%') {
+			r.op, r.pattern = "/"+p.text[:1], &compiledPattern{sh.compilePattern(p.text[1:], p.flags), p.text[1:], p.flags}
+		}
+		if misreadsLength(r.pattern.text) {
+			return value
+		}
 		if plain || !sh.opts[optPatsubReplacement] {
 			r.with = replacement.text(sh)
 		} else {
@@ -79,6 +86,12 @@ func (c *compiler) replace(node *syntax.Param) operator {
 		}
 		return sh.each(value, r.apply)
 	}
+}
+
+// misreadsLength reports whether bash 5.2 finds no match for a pattern because
+// it counts [^]…] as two characters, and tries only text of that length.
+func misreadsLength(glob string) bool {
+	return len(glob) > 3 && (strings.Contains(glob, "[^]") || strings.Contains(glob, "[!]")) && !strings.ContainsAny(glob, `*(\`)
 }
 
 func quoteReplacement(s string) string {
@@ -169,7 +182,7 @@ func (c *compiler) changeCase(node *syntax.Param) operator {
 	word := c.pattern(node.Arg)
 	return func(sh *Shell, _ *parameter, value operand) operand {
 		only := word.compile(sh, sh.patternFlags())
-		if only.text == "" {
+		if only.text == "" && !strings.ContainsAny(node.Arg.Raw, `"'`) {
 			only = nil
 		}
 		return sh.each(value, func(s string) string { return sh.mapCase(s, change, all, only) })
@@ -226,11 +239,13 @@ func (c *compiler) slice(node *syntax.Param) operator {
 		switch {
 		case !value.isList:
 			value.text, ok = sh.substring(value.text, start, count)
-		case !ok:
 		case p.sym == nil:
-			value.list = sh.sliceParams(start, count)
-		default:
+			value.list = sh.sliceParams(start, max(count, 0))
+			ok = ok || start > int64(len(sh.params))+1 || start < -int64(len(sh.params))-1
+		case ok:
 			value.list = sh.sliceArray(v, start, count)
+		default:
+			ok = len(sh.sliceArray(v, start, 1)) == 0
 		}
 		if !ok {
 			sh.abortf("%s: substring expression < 0", node.Arg2.Raw)
@@ -301,104 +316,4 @@ func (sh *Shell) sliceArray(v *variable, start, count int64) (list []string) {
 		list = append(list, element)
 	}
 	return list
-}
-
-// transform compiles ${name@letter}.
-func transform(node *syntax.Param) operator {
-	letter := node.Arg.Raw
-	if len(letter) != 1 || !strings.Contains("QEPAKkaUuL", letter) {
-		return func(sh *Shell, _ *parameter, value operand) operand {
-			if value.isSet {
-				sh.fatalf("%s: bad substitution", node.Raw)
-			}
-			return value
-		}
-	}
-	return func(sh *Shell, p *parameter, value operand) operand {
-		var v *variable
-		if p.sym != nil {
-			v, _ = sh.lookup(reference{sym: p.sym})
-		}
-		switch {
-		case letter == "A":
-			return sh.asAssignment(v, p, value)
-		case letter == "a":
-			letters := ""
-			if v != nil {
-				letters = v.attrs.letters()
-			}
-			value.isSet = true
-			return sh.each(value, func(string) string { return letters })
-		case (letter == "K" || letter == "k") && value.isList && v.is(attrArray):
-			return sh.asPairs(v, value, letter == "K")
-		}
-		return sh.each(value, func(s string) string { return sh.transformText(letter[0], s) })
-	}
-}
-
-func (sh *Shell) transformText(letter byte, s string) string {
-	switch letter {
-	case 'U', 'u':
-		return sh.mapCase(s, unicode.ToUpper, letter == 'U', nil)
-	case 'L':
-		return sh.mapCase(s, unicode.ToLower, true, nil)
-	case 'P':
-		return sh.expandPrompt(s)
-	case 'E':
-		sh.alloc(2 * len(s))
-		decoded, _ := escape.Decode(nil, s, escape.ANSIC, sh.utf8())
-		text, _, _ := strings.Cut(tool.String(decoded), "\x00")
-		return text
-	}
-	return sh.quote(escape.Single, s)
-}
-
-// quote applies one of the styles of package escape, under the budget.
-func (sh *Shell) quote(style func(string, bool) string, s string) string {
-	const worstGrowth = 4
-	sh.heap.Alloc(worstGrowth * len(s))
-	quoted := style(s, sh.utf8())
-	sh.allocString(len(quoted))
-	return quoted
-}
-
-func (sh *Shell) asAssignment(v *variable, p *parameter, value operand) operand {
-	switch {
-	case value.isList && p.sym == nil && value.isSet:
-		quoted := sh.each(value, func(s string) string { return sh.quote(escape.Single, s) })
-		return listOperand(append([]string{"set", "--"}, quoted.list...), value.star)
-	case v == nil:
-		return operand{isList: value.isList}
-	case value.isList && v.is(attrArray):
-		return listOperand(strings.SplitN(sh.declaration(v), " ", 3), value.star)
-	}
-	text := v.sym.name
-	if value.isSet {
-		text += "=" + sh.quote(escape.Single, sh.flatten(value))
-	}
-	if letters := v.attrs.letters(); letters != "" {
-		text = "declare -" + letters + " " + text
-	} else if !value.isSet {
-		text = ""
-	}
-	return operand{text: text}
-}
-
-func (sh *Shell) asPairs(v *variable, value operand, quoted bool) operand {
-	sh.alloc(6 * stringCost * len(value.list))
-	var pairs []string
-	for i, key := range v.keys() {
-		if quoted {
-			pairs = append(pairs, sh.quoteKey(key), sh.quote(escape.Double, value.list[i]))
-		} else {
-			pairs = append(pairs, key, value.list[i])
-		}
-	}
-	if !quoted || len(pairs) == 0 {
-		return listOperand(pairs, value.star)
-	}
-	if v.is(attrAssoc) {
-		pairs = append(pairs, "")
-	}
-	return operand{text: sh.join(pairs, false)}
 }

@@ -53,6 +53,11 @@ const (
 	optSourcePath
 	optVarRedirClose
 	optXPGEcho
+	optAssocExpandOnce
+	optCheckHash
+	optExtQuote
+	optLoginShell
+	optPromptVars
 
 	numOptions = 84
 )
@@ -75,15 +80,16 @@ var optionTable = [numOptions]struct {
 	{name: "inherit_errexit"}, {name: "lastpipe"}, {name: "localvar_inherit"}, {name: "localvar_unset"},
 	{name: "nocaseglob"}, {name: "nocasematch"}, {name: "nullglob"}, {name: "patsub_replacement", on: true},
 	{name: "shift_verbose"}, {name: "sourcepath", on: true}, {name: "varredir_close"}, {name: "xpg_echo"},
-	{name: "assoc_expand_once"}, {name: "autocd"}, {name: "cdspell"}, {name: "checkhash"}, {name: "checkjobs"},
+	{name: "assoc_expand_once"}, {name: "checkhash"}, {name: "extquote", on: true}, {name: "login_shell"},
+	{name: "promptvars", on: true}, {name: "autocd"}, {name: "cdspell"}, {name: "checkjobs"},
 	{name: "checkwinsize", on: true}, {name: "cmdhist", on: true}, {name: "compat31"}, {name: "compat32"},
 	{name: "compat40"}, {name: "compat41"}, {name: "compat42"}, {name: "compat43"}, {name: "compat44"},
-	{name: "complete_fullquote", on: true}, {name: "direxpand"}, {name: "dirspell"}, {name: "extquote", on: true},
+	{name: "complete_fullquote", on: true}, {name: "direxpand"}, {name: "dirspell"},
 	{name: "force_fignore", on: true}, {name: "globasciiranges", on: true}, {name: "gnu_errfmt"},
 	{name: "histappend"}, {name: "histreedit"}, {name: "histverify"}, {name: "hostcomplete", on: true},
-	{name: "huponexit"}, {name: "interactive_comments", on: true}, {name: "lithist"}, {name: "login_shell"},
+	{name: "huponexit"}, {name: "interactive_comments", on: true}, {name: "lithist"},
 	{name: "mailwarn"}, {name: "no_empty_cmd_completion"}, {name: "noexpand_translation"},
-	{name: "progcomp", on: true}, {name: "progcomp_alias"}, {name: "promptvars", on: true}, {name: "restricted_shell"},
+	{name: "progcomp", on: true}, {name: "progcomp_alias"}, {name: "restricted_shell"},
 }
 
 type options [numOptions]bool
@@ -150,7 +156,8 @@ func (sh *Shell) flags() string {
 	}
 	if sh.origin.command {
 		letters = append(letters, 'c')
-	} else if sh.origin.stdin {
+	}
+	if sh.origin.stdin {
 		letters = append(letters, 's')
 	}
 	return string(letters)
@@ -158,7 +165,12 @@ func (sh *Shell) flags() string {
 
 func (sh *Shell) setOption(o option, on bool) {
 	switch name := optionTable[o].name; {
+	case o == optLoginShell || name == "restricted_shell":
+		return
+	case name == "ignoreeof":
+		sh.mirror(sh.intern("IGNOREEOF"), "10", on)
 	case o == optPosix && on != sh.opts[o]:
+		sh.mirror(symPosixlyTrue, "y", on)
 		sh.opts[optExpandAliases] = on || sh.origin.interactive
 		sh.opts[optInheritErrExit] = on || sh.opts[optInheritErrExit]
 	case o == optExtDebug:
@@ -169,4 +181,13 @@ func (sh *Shell) setOption(o option, on bool) {
 		sh.p.Sys.NoteUnsupported("shopt " + name)
 	}
 	sh.opts[o] = on
+}
+
+// mirror sets or unsets the variable that goes with an option.
+func (sh *Shell) mirror(sym *symbol, value string, on bool) {
+	if !on {
+		sh.unset(sym)
+	} else if _, set := sh.get(sym); !set {
+		sh.set(sym, value)
+	}
 }

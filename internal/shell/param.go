@@ -126,10 +126,10 @@ func (sh *Shell) flatten(value operand) string {
 // expansion is a compiled ${…}.
 type expansion struct {
 	*parameter
-	node   *syntax.Param
-	quoted bool
-	word   *word    // of - = ? +
-	edit   operator // of the rest, if any
+	node               *syntax.Param
+	quoted, inDocument bool
+	word               *word    // of - = ? +
+	edit               operator // of the rest, if any
 }
 
 // operator changes the value of the parameter p.
@@ -137,7 +137,13 @@ type operator func(sh *Shell, p *parameter, value operand) operand
 
 func (c *compiler) param(node *syntax.Param, quoted bool, where tildes) part {
 	if node.Prefix != 0 {
-		return listPart(quoted, func(sh *Shell) operand { return listOperand(sh.namesWith(node.Name), node.Prefix == '*') })
+		return listPart(quoted, func(sh *Shell) operand {
+			names := sh.namesWith(node.Name)
+			if node.Prefix == '*' && !quoted { // joined first, even by nothing
+				names = []string{sh.join(names, true)}
+			}
+			return listOperand(names, node.Prefix == '*')
+		})
 	}
 	p := c.parameter(node.Name, node.Index)
 	switch {
@@ -147,16 +153,19 @@ func (c *compiler) param(node *syntax.Param, quoted bool, where tildes) part {
 		return listPart(quoted, func(sh *Shell) operand {
 			v, _ := sh.lookup(reference{sym: p.sym})
 			sh.alloc(4 * stringCost * v.count())
+			if p.sub.raw == "*" && !quoted && sh.separators().text == "" {
+				return listOperand([]string{sh.join(v.keys(), false)}, true)
+			}
 			return listOperand(v.keys(), p.sub.raw == "*")
 		})
 	case !node.Indirect && node.Op == "" && !p.isList():
 		out := part{quoted: quoted, text: p.text}
 		if p.sub == nil {
-			out.variable = p.sym
+			out.variable, out.bare = p.sym, !strings.HasPrefix(node.Raw, "${")
 		}
 		return out
 	}
-	e := &expansion{parameter: p, node: node, quoted: quoted}
+	e := &expansion{parameter: p, node: node, quoted: quoted, inDocument: c.document != nil}
 	switch strings.TrimPrefix(node.Op, ":") {
 	case "-", "=", "?", "+":
 		if e.word = c.defaultWord(node.Arg, quoted, where); !quoted || hasLists(e.word) {
@@ -206,17 +215,22 @@ func (p *parameter) text(sh *Shell) string {
 
 func (p *parameter) length(sh *Shell) string {
 	switch {
-	case p.sub.isAll():
+	case p.sub != nil:
 		v, _ := sh.lookup(reference{sym: p.sym})
-		if sh.opts[optNoUnset] && (v == nil || v.holds == holdsNothing) {
+		if sh.opts[optNoUnset] && (v == nil || v.holds != holdsArray) {
 			sh.abortf("%s: unbound variable", p.sym.name)
 		}
-		return strconv.Itoa(v.count())
+		if p.sub.isAll() || v == nil {
+			return strconv.Itoa(v.count())
+		}
+		at, ok := sh.locate(v, p.sub)
+		if !ok {
+			sh.abortf("%s]: bad array subscript", p.sub.raw)
+		}
+		text, _ := v.element(at)
+		return strconv.Itoa(sh.length(text))
 	case p.isList():
 		return strconv.Itoa(len(sh.params))
-	case p.sub != nil && sh.peek(p.sym) != nil:
-		text, _ := p.scalar(sh)
-		return strconv.Itoa(sh.length(text))
 	}
 	return strconv.Itoa(sh.length(p.text(sh)))
 }
@@ -232,17 +246,25 @@ func (sh *Shell) namesWith(prefix string) (names []string) {
 }
 
 func (e *expansion) text(sh *Shell) string {
-	value, useWord := e.evaluate(sh)
-	if useWord {
+	value, useWord := e.evaluate(sh, true)
+	switch {
+	case useWord:
 		return e.word.text(sh)
+	case !value.isList:
+	case e.inDocument && (e.edit == nil || e.node.Op == ":"):
+		value.star = false
+	case e.edit != nil && strings.Contains("#%/@", e.node.Op[:1]) && sh.separators().text != "":
+		value.star = true // these operators join even $@ by IFS
 	}
 	return sh.flatten(value)
 }
 
 func (e *expansion) emit(sh *Shell, b *builder) {
-	switch value, useWord := e.evaluate(sh); {
+	switch value, useWord := e.evaluate(sh, e.quoted); {
 	case useWord:
+		vanished := b.vanished
 		e.word.emit(sh, b, true)
+		b.vanished = vanished // an empty "$@" in the word still leaves a field
 	case value.isList:
 		b.addList(value.list, e.quoted, value.star)
 	default:
@@ -251,18 +273,18 @@ func (e *expansion) emit(sh *Shell, b *builder) {
 }
 
 // evaluate returns the result, or reports that the result is the word.
-func (e *expansion) evaluate(sh *Shell) (value operand, useWord bool) {
+func (e *expansion) evaluate(sh *Shell, unsplit bool) (value operand, useWord bool) {
 	p := e.parameter
 	if !e.node.Indirect {
 		value = e.readFor(sh, p)
 	} else if p.sym != nil && p.sub == nil && sh.peek(p.sym).is(attrNameref) {
-		value.text, value.isSet = sh.peek(p.sym).scalar()
+		value = operand{text: sh.referent(p), isSet: true}
 	} else {
 		p = p.indirect(sh)
 		value = e.readFor(sh, p)
 	}
 	if e.word != nil {
-		return e.choose(sh, p, value)
+		return e.choose(sh, p, value, unsplit)
 	}
 	if !value.isSet {
 		p.require(sh)
@@ -271,6 +293,18 @@ func (e *expansion) evaluate(sh *Shell) (value operand, useWord bool) {
 		value = e.edit(sh, p, value)
 	}
 	return value, false
+}
+
+// referent returns the name at the end of a chain of namerefs.
+func (sh *Shell) referent(p *parameter) string {
+	ref, ok := sh.resolve(p.reference)
+	if !ok || ref.sym == p.sym {
+		sh.abortf("%s: invalid indirect expansion", p.name)
+	}
+	if ref.sub != nil {
+		return ref.sym.name + "[" + ref.sub.raw + "]"
+	}
+	return ref.sym.name
 }
 
 // readFor is read, except that a slice of an array need not list all of it.
@@ -282,11 +316,11 @@ func (e *expansion) readFor(sh *Shell, p *parameter) operand {
 }
 
 // choose applies - = ? + and their forms with a colon.
-func (e *expansion) choose(sh *Shell, p *parameter, value operand) (operand, bool) {
+func (e *expansion) choose(sh *Shell, p *parameter, value operand, unsplit bool) (operand, bool) {
 	op, colon := strings.CutPrefix(e.node.Op, ":")
 	present := value.isSet
 	if colon && value.isList {
-		present = len(value.list) > 1 && !(value.star && e.quoted) || sh.flatten(value) != ""
+		present = len(value.list) > 1 && !(value.star && unsplit) || sh.flatten(value) != ""
 	} else if colon {
 		present = value.text != ""
 	}

@@ -125,6 +125,9 @@ func (sh *Shell) runPipeline(stmts []*syntax.Stmt, bodies []command) {
 		status = statuses[i]
 	}
 	sh.status, sh.pipeStatus, sh.line = status, statuses, stmts[last].Line
+	if _, isSubshell := stmts[last].Cmd.(*syntax.Subshell); isSubshell && sh.watchful && statuses[last] != 0 {
+		sh.judge(true) // bash judges such a stage, and then the pipeline
+	}
 	sh.judge(true)
 }
 

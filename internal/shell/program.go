@@ -263,6 +263,9 @@ func (sh *Shell) locateProgram(name string) string {
 		return name
 	}
 	entry, known := sh.hashed.value[name]
+	if known && (sh.opts[optCheckHash] || sh.opts[optPosix]) {
+		_, known = sh.rt.find(sh.p, "", entry.path)
+	}
 	if !known {
 		var executable bool
 		if entry.path, executable = sh.rt.find(sh.p, sh.value(symPath), name); !executable {
@@ -289,6 +292,8 @@ func (sh *Shell) runProgram(l launch, last bool) (status int) {
 		status, err = sh.rt.load(p, l)
 		return status
 	}
+	sh.program, sh.replaced = l.path, last && sh.replaceable
+	defer func() { sh.program = "" }()
 	if last {
 		load(sh.p)
 	} else {
@@ -389,6 +394,7 @@ func builtinExec(sh *Shell, args []string) int {
 			sh.p.Env = proc.EnvList(nil)
 		}
 		sh.dropTraps()
+		sh.replaceable = true
 		status = sh.runProgram(launch{path: path, argv: argv}, true)
 	}
 	sh.flow = flowExit

@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/whelk-sh/whelk/internal/escape"
 	"github.com/whelk-sh/whelk/internal/proc"
 	"github.com/whelk-sh/whelk/internal/syntax"
 	"github.com/whelk-sh/whelk/internal/tool"
@@ -92,6 +93,12 @@ func builtinRead(sh *Shell, args []string) int {
 		return 1
 	}
 	r.how.Delimited = !f.has('N')
+	if sh.peek(symTimeout) != nil && !f.has('t') {
+		if seconds, _ := strconv.ParseFloat(sh.value(symTimeout), 64); seconds > 0 {
+			f.on |= letterBit('t')
+			f.add(flagValue{'t', sh.value(symTimeout)})
+		}
+	}
 	if f.has('t') {
 		seconds, err := strconv.ParseFloat(f.value('t'), 64)
 		if err != nil || !(seconds >= 0) {
@@ -227,7 +234,7 @@ func (r *fieldReader) last() string {
 	if field := r.next(); r.rest == "" {
 		return field
 	}
-	for r.ifs.class[all[len(all)-1]] == blankSeparator {
+	for len(all) > 1 && (r.ifs.class[all[len(all)-1]] == blankSeparator || all[len(all)-1] == escapeMark[0]) {
 		all = all[:len(all)-1]
 	}
 	return all
@@ -254,7 +261,7 @@ func (sh *Shell) readVariables(names []string, fields *fieldReader, line string)
 
 // setNamed assigns to the variable or element that a builtin's argument names.
 func (sh *Shell) setNamed(name, value string) bool {
-	ref, ok := sh.parseReference(name)
+	ref, ok := sh.parseArgument(name, false)
 	switch {
 	case !ok:
 		return sh.failf("`%s': not a valid identifier", name) == 0
@@ -350,7 +357,7 @@ func builtinMapfile(sh *Shell, args []string) int {
 		}
 		line, _, _ = bytes.Cut(line, []byte{0})
 		if f.has('C') && (n+1)%quantum == 0 {
-			sh.evaluate(text{source: f.value('C') + " " + strconv.Itoa(origin+n) + " " + singleQuoted(string(line)), line: sh.line})
+			sh.evaluate(text{source: f.value('C') + " " + strconv.Itoa(origin+n) + " " + escape.PlainSingle(string(line)), line: sh.line})
 		}
 		sh.assignAt(reference{sym, &subscript{}}, position{index: int64(origin + n)}, string(line), false)
 	}

@@ -23,9 +23,12 @@ func (c *compiler) redirects(list []*syntax.Redirect) (out []*redirect) {
 		compiled := &redirect{op: r.Op, fd: r.FD, variable: r.Var}
 		switch r.Op {
 		case "<<", "<<-":
+			outer := c.document
+			c.document = r.Body
 			compiled.target = c.quotedWord(r.Body)
+			c.document = outer
 		case "<<<":
-			compiled.target = c.word(r.Word, tildeAtStart)
+			compiled.target = c.word(r.Word, tildeInValue)
 		default:
 			compiled.target = c.commandWord(r.Word)
 		}
@@ -37,6 +40,10 @@ func (c *compiler) redirects(list []*syntax.Redirect) (out []*redirect) {
 		out = append(out, compiled)
 	}
 	return out
+}
+
+func (r *redirect) hasEffects() bool {
+	return r.variable != "" || slices.ContainsFunc(r.target.parts, part.hasEffects)
 }
 
 // savedFD is what a descriptor was before a redirection.
@@ -155,7 +162,8 @@ func (sh *Shell) openFor(op, path string) (*proc.File, error) {
 		flag = vfs.WriteOnly | vfs.Create | vfs.Append
 	case ">", "&>":
 		if sh.opts[optNoClobber] {
-			if info, err := sh.p.Stat(path); err == nil && info.Mode.IsRegular() {
+			info, err := sh.p.Stat(path)
+			if _, linkErr := sh.p.Lstat(path); err == nil && info.Mode.IsRegular() || err != nil && linkErr == nil {
 				return nil, errClobber
 			}
 		}
@@ -199,7 +207,7 @@ func (r *redirect) duplicate(sh *Shell, number string, move bool) bool {
 // install puts f behind the redirection's descriptor, or a new one that its variable names.
 func (r *redirect) install(sh *Shell, f *proc.File) bool {
 	if r.variable == "" {
-		if r.fd >= sh.rt.maxFDs {
+		if r.fd >= sh.fdLimit() {
 			f.Close()
 			sh.warnf("%d: %v", r.fd, vfs.EBADF)
 			return false
@@ -208,6 +216,11 @@ func (r *redirect) install(sh *Shell, f *proc.File) bool {
 		return true
 	}
 	fd, height := sh.p.FreeFD(10), len(sh.saved)
+	if limit := sh.fdLimit(); fd >= limit && limit < sh.rt.maxFDs {
+		f.Close()
+		sh.warnf("redirection error: cannot duplicate fd: %v", vfs.EMFILE)
+		return false
+	}
 	sh.replaceFD(fd, f)
 	if ref, ok := sh.parseReference(r.variable); !ok || !sh.assign(ref, strconv.Itoa(fd), false) {
 		sh.warnf("%s: cannot assign fd to variable", r.variable)

@@ -31,6 +31,14 @@ E
 		Stdout: "a\nb\nC\nd\n"},
 	{Name: "FIFO", NotOnHost: "FIFOs are not made on the host", Script: "mkfifo p; echo through >p & cat p; wait",
 		Stdout: "through\n"},
+	{Name: "a program's redirections are expanded in its process", Script: `i=0; cat <<<$((i++)); echo $i; cat <<<$((1/0)); echo $?; cat {v}</dev/null; echo "[$v]"`,
+		Stdout: "0\n0\n1\n[]\n", AnyStderr: true},
+	{Name: "noclobber and a dangling link", Script: "set -C; ln -s no l; echo x >l; echo $?",
+		Stdout: "1\n", AnyStderr: true},
+	{Name: "descriptor limit", Script: "ulimit -n 8; exec 9>f; echo $?; exec 7>f; echo $?",
+		Stdout: "1\n0\n", AnyStderr: true},
+	{Name: "coprocess descriptors stay out of jobs", Script: `coproc cat; { while [ ! -e stop ]; do sleep 0.01; done; } & eval "exec ${COPROC[1]}>&-"; wait $COPROC_PID; touch stop; wait; echo ${COPROC-unset}`,
+		Stdout: "unset\n"},
 }
 
 func TestRedirection(t *testing.T)       { shelltest.Run(t, redirectionCases) }

@@ -76,9 +76,11 @@ func (sh *Shell) Run(p *proc.Process, s *Script) int {
 	sh.pid, sh.stdin, sh.transient = p.PID, p.FD(0), 0
 	typed := s.Ask != nil
 	sh.origin = origin{command: s.File == "" && !s.FromStdin && !typed, stdin: s.FromStdin, interactive: typed, prompt: typed}
+	wasPosix := sh.opts[optPosix]
 	sh.opts.reset(setOptions)
 	sh.opts[optExpandAliases] = sh.opts[optExpandAliases] || typed
 	sh.traps, sh.params, sh.name = nil, s.Args, cmp.Or(s.Name, "bash")
+	sh.lastArg = sh.name
 	sh.setStatus(0)
 	sh.attach(p)
 	pwd := sh.pwd
@@ -93,6 +95,9 @@ func (sh *Shell) Run(p *proc.Process, s *Script) int {
 			sh.startUp(s.BaseEnv)
 			pwd = sh.pwd
 		}
+		if wasPosix {
+			sh.unset(symPosixlyTrue)
+		}
 		defer sh.rollBack(sh.mark())
 		if !sh.enterRun(s) {
 			return 1
@@ -102,7 +107,7 @@ func (sh *Shell) Run(p *proc.Process, s *Script) int {
 	if s.Dir != "" {
 		sh.pwd = pwd
 	}
-	sh.params, sh.script, sh.flow = nil, "", flowOn
+	sh.params, sh.script, sh.flow, sh.coprocess, sh.replaceable, sh.replaced = nil, "", flowOn, nil, false, false
 	sh.p, sh.stdin, sh.stmt, sh.jobs, sh.regexes, sh.expressions, sh.lastArg = nil, nil, nil, nil, nil, nil, ""
 	sh.ruler = ruler{}
 	sh.heap.Unbind()
@@ -193,7 +198,7 @@ func (sh *Shell) runMain(s *Script, own bool) {
 		t.more = sh.linesOf(sh.stdin)
 		t.source, _ = t.more(false)
 	} else {
-		t.label, sh.script = "-c", s.Source
+		t.label, t.replaces, sh.script = "-c", !own, s.Source
 	}
 	sh.origin.crlf = hasCRLF(t.source)
 	if fault := savingFault(t.source, sh.origin.command); fault != "" && own {

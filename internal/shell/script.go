@@ -31,6 +31,7 @@ type text struct {
 	// of its commands does not stop the next.
 	outermost bool
 	columns   bool // syntax errors give them
+	replaces  bool // the last command takes over the process
 }
 
 // interpret reads and runs commands one at a time, and reports false after a syntax error.
@@ -51,6 +52,7 @@ func (sh *Shell) interpret(t text) bool {
 	ranSome := false
 	for sh.flow == flowOn {
 		parser.Extglob, parser.Posix, parser.Alias = sh.opts[optExtGlob], sh.opts[optPosix], nil
+		parser.PlainDollarQuotes = !sh.opts[optExtQuote]
 		if sh.opts[optExpandAliases] && len(sh.aliases.value) > 0 {
 			parser.Alias = sh.alias
 		}
@@ -70,11 +72,16 @@ func (sh *Shell) interpret(t text) bool {
 				ranSome = true
 				continue
 			}
-			sh.setStatus(2)
+			if sh.setStatus(2); t.outermost && sh.origin.interactive && t.more != nil {
+				continue
+			}
 			return false
 		}
 		if list == nil || len(list.Items) == 0 || sh.opts[optNoExec] && !sh.origin.interactive {
 			continue
+		}
+		if t.replaces && parser.Exhausted() {
+			sh.tail, sh.replaceable = lastCommand(list), true
 		}
 		ranSome = true
 		line := &commandLine{list: list, treeSize: size}
@@ -103,9 +110,9 @@ type commandLine struct {
 
 // sourceKey is all that decides how a text parses, when no alias can.
 type sourceKey struct {
-	source         string
-	line           int
-	extglob, posix bool
+	source                   string
+	line                     int
+	extglob, posix, extquote bool
 }
 
 // recall returns the code of a short text that has just run, as a trap or an
@@ -115,7 +122,7 @@ func (sh *Shell) recall(t *text) (*sourceKey, *commandLine) {
 	if t.more != nil || len(t.source) > maxLength || len(sh.aliases.value) > 0 || sh.opts[optVerbose] || sh.opts[optNoExec] {
 		return nil, nil
 	}
-	key := sourceKey{t.source, t.line, sh.opts[optExtGlob], sh.opts[optPosix]}
+	key := sourceKey{t.source, t.line, sh.opts[optExtGlob], sh.opts[optPosix], sh.opts[optExtQuote]}
 	if recent := sh.recent[statusOf(t.outermost)]; recent != nil && recent.key == key {
 		return nil, recent
 	}
@@ -179,7 +186,7 @@ func builtinEval(sh *Shell, args []string) int {
 
 // specialFailure is the status of a special builtin's error, which ends a POSIX shell.
 func (sh *Shell) specialFailure(status int) int {
-	if sh.opts[optPosix] && !sh.origin.interactive && sh.tested == 0 {
+	if sh.opts[optPosix] && !sh.origin.interactive && sh.tested == 0 && !sh.shielded {
 		sh.flow = flowExit
 	}
 	return status

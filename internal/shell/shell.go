@@ -44,27 +44,33 @@ type Shell struct {
 	ticks    uint8
 	watchful bool // each command must look for traps and count itself
 
-	args     []string  // stack of the expanded words of running commands
-	holes    []string  // stack of the expansions inside running arithmetic
-	holeBase int       // where those of the innermost expression start
-	carry    int64     // see carried
-	saved    []savedFD // stack of descriptors to restore
-	arrays   []arrayArg
+	args     []string   // stack of the expanded words of running commands
+	holes    []string   // stack of the expansions inside running arithmetic
+	holeBase int        // where those of the innermost expression start
+	carry    int64      // see carried
+	saved    []savedFD  // stack of descriptors to restore
 	builders []*builder // free list
 	ruler    ruler
 	scratch  []byte
 	ifs      *separators
 
-	traps            map[trapID]string
-	running          uint8 // the traps in progress, by trapID.bit
-	statusBeforeTrap int
-	quiet            *syntax.Stmt  // a stage or job whose traps are the parent's business
-	ended            chan struct{} // gets a token when a job ends
-	substituted      bool          // the current command has run a command substitution
-	expressions      map[string]*expression
-	recent           [2]*commandLine // the last main script, and the last other text
-	regexes          *regex.Cache
-	jobs             []*job
+	traps              map[trapID]string
+	running            uint8 // the traps in progress, by trapID.bit
+	statusBeforeTrap   int
+	trapFrames         int           // how many frames the running trap found
+	statusBeforeReturn int           // what the RETURN trap sees
+	quiet              *syntax.Stmt  // a stage or job whose traps are the parent's business
+	ended              chan struct{} // gets a token when a job ends
+	substituted        bool          // the current command has run a command substitution
+	expressions        map[string]*expression
+	recent             [2]*commandLine // the last main script, and the last other text
+	regexes            *regex.Cache
+	jobs               []*job
+	coprocess          *coprocess
+	program            string // the path of the program being run, which gets it as $_
+	// replaceable marks a shell that bash would replace by its last command.
+	// replaced is set while that runs, since it sees a lower SHLVL.
+	replaceable, replaced bool
 }
 
 // state is what a subshell inherits.
@@ -105,9 +111,11 @@ type state struct {
 	stmt       *syntax.Stmt
 	origin     origin
 	stdin      *proc.File // as the shell found it
+	deaf       uint64     // the signals that were ignored from the start
 	shownTraps map[trapID]string
 	shownJobs  []*job
 	caller     string // the builtin that error messages name
+	shielded   bool   // it was run by command, so its errors end no POSIX shell
 
 	loops, tested                         int // enclosing loops, and contexts that test a status
 	subshells, substitutions, evaluations int

@@ -2,7 +2,7 @@ package shell
 
 import (
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/whelk-sh/whelk/internal/syntax"
 )
@@ -18,10 +18,13 @@ type simple struct {
 	// keywords is the same command with every assignment moved to the front, for set -k.
 	keywords command
 	negated  bool
+	// volatile is set if expanding the redirections may do more than read variables.
+	volatile bool
 }
 
 func (c *compiler) simple(stmt *syntax.Stmt, cmd *syntax.Simple) *simple {
 	s := &simple{stmt: stmt, redirects: c.redirects(stmt.Redirs)}
+	s.volatile = slices.ContainsFunc(s.redirects, (*redirect).hasEffects)
 	for _, a := range cmd.Assigns {
 		s.assigns = append(s.assigns, c.assignment(a))
 	}
@@ -29,7 +32,7 @@ func (c *compiler) simple(stmt *syntax.Stmt, cmd *syntax.Simple) *simple {
 	s.words = make([]*word, len(cmd.Words))
 	for i, w := range cmd.Words {
 		if w.Assign != nil && declares {
-			s.words[i] = c.declarationWord(w)
+			s.words[i] = c.declarationWord(w, cmd.Words[:i])
 			continue
 		}
 		s.words[i] = c.commandWord(w)
@@ -76,7 +79,7 @@ func (s *simple) run(sh *Shell) {
 	if !sh.begin(s.stmt) {
 		return
 	}
-	base, saved, arrays, transient := len(sh.args), len(sh.saved), len(sh.arrays), sh.transient
+	base, saved, transient := len(sh.args), len(sh.saved), sh.transient
 	// Like bash, ignore an ERR trap that the command itself sets.
 	errTrap := sh.watchful && sh.traps[trapErr] != "" && sh.quiet != s.stmt
 	sh.substituted = false
@@ -88,7 +91,6 @@ func (s *simple) run(sh *Shell) {
 		status = s.execute(sh, sh.args[base:])
 		sh.lastArg = sh.args[len(sh.args)-1]
 		sh.popArgs(base)
-		sh.arrays = sh.arrays[:arrays]
 	}
 	if len(sh.saved) > saved {
 		sh.restoreFDs(saved)
@@ -132,6 +134,25 @@ func (s *simple) execute(sh *Shell, argv []string) int {
 	if sh.opts[optXTrace] {
 		sh.traceCommand(argv)
 	}
+	if s.redirects != nil && b == nil && (s.volatile || sh.opts[optNoUnset]) && s.stmt != sh.tail && sh.functions.value[argv[0]] == nil {
+		return s.performApart(sh, argv, bindings)
+	}
+	return s.perform(sh, b, argv, bindings, special)
+}
+
+// performApart runs a program from a subshell, since bash expands its
+// redirections after the fork: their errors and assignments stay there.
+func (s *simple) performApart(sh *Shell, argv []string, bindings []binding) int {
+	child := sh.subshell(sh.p.Fork())
+	child.tail, child.subshells = s.stmt, sh.subshells
+	status := child.run(func(child *Shell) { child.status = s.perform(child, nil, argv, bindings, false) })
+	sh.announceDeath(child.p, argv)
+	sh.reap(child)
+	sh.p.Check()
+	return status
+}
+
+func (s *simple) perform(sh *Shell, b *builtin, argv []string, bindings []binding, special bool) int {
 	redirected := len(sh.saved)
 	if s.redirects != nil && !sh.redirect(s.redirects) {
 		if special && !sh.origin.interactive {
@@ -221,7 +242,9 @@ func (s *simple) evaluatePrefix(sh *Shell) []binding {
 			}
 			continue
 		}
-		if a.add {
+		if a.add && sh.peek(ref.sym).is(attrInteger) {
+			value = strconv.FormatInt(sh.number(ref.sym)+sh.evalText(value), 10)
+		} else if a.add {
 			old := sh.value(ref.sym)
 			sh.allocString(len(old) + len(value))
 			value = old + value
@@ -243,162 +266,4 @@ func (sh *Shell) bindTemporary(b binding, lasting bool) {
 		v.attrs |= attrLasting
 	}
 	sh.store(v, position{}, b.value, false)
-}
-
-// assignment is a compiled name=value or name=(elements).
-type assignment struct {
-	ref      reference
-	add      bool
-	raw      string
-	value    *word
-	number   *arithmetic // if the value is just $((…))
-	suffix   *word       // if the value is the variable itself and then this
-	elements []element
-}
-
-type element struct {
-	word, key, value *word
-	add              bool
-}
-
-func (c *compiler) assignment(a *syntax.Assign) *assignment {
-	out := &assignment{ref: reference{c.sh.intern(a.Name), c.subscript(a.Index)}, add: a.Append, raw: a.Raw}
-	if a.Value == nil {
-		out.elements = c.elements(a.Elements)
-		return out
-	}
-	out.value = c.word(a.Value, tildeInValue)
-	if parts := out.value.parts; a.Index == nil && !a.Append && len(parts) > 0 {
-		if len(parts) == 1 {
-			out.number = parts[0].number
-		} else if parts[0].variable == out.ref.sym && !slices.ContainsFunc(parts[1:], part.hasEffects) {
-			out.suffix = newWord(parts[1:])
-		}
-	}
-	return out
-}
-
-func (c *compiler) elements(elements []syntax.Element) []element {
-	out := make([]element, len(elements))
-	for i, e := range elements {
-		if e.Key == nil {
-			out[i].word = c.commandWord(e.Word)
-		} else {
-			out[i] = element{key: c.word(e.Key, noTilde), value: c.word(e.Value, tildeInValue), add: e.Append}
-			if syntax.HasBraces(e.Word.Raw) {
-				out[i].word = &word{raw: e.Word.Raw, custom: func(sh *Shell) { syntax.ExpandBraces(&sh.p.Account, e.Word.Raw, sh.expandBraceResult) }}
-			}
-		}
-	}
-	return out
-}
-
-// expandElements expands an array literal. The words of an associative one are not split.
-func (sh *Shell) expandElements(elements []element, associative bool) []item {
-	const itemCost = 40
-	items := make([]item, 0, len(elements))
-	for _, e := range elements {
-		switch {
-		case e.key != nil && associative && strings.HasPrefix(e.value.raw, "~") && !strings.ContainsAny(e.value.raw, "$`'\"\\"):
-			items = append(items, item{e.key.text(sh), e.value.raw, true, e.add}) // bash 5.2 leaves these tildes
-		case e.key != nil && (associative || e.word == nil): // braces make plain words of it
-			items = append(items, item{e.key.text(sh), e.value.text(sh), true, e.add})
-		case associative:
-			items = append(items, item{value: e.word.text(sh)})
-		default:
-			base := len(sh.args)
-			e.word.expand(sh)
-			sh.alloc(itemCost * (len(sh.args) - base))
-			items = slices.Grow(items, len(sh.args)-base)
-			for _, value := range sh.args[base:] {
-				items = append(items, item{value: value})
-			}
-			sh.popArgs(base)
-		}
-	}
-	return items
-}
-
-// prefixValue returns the value before a command, where an array literal is only text.
-func (a *assignment) prefixValue(sh *Shell) string {
-	if a.value != nil {
-		return a.value.text(sh)
-	}
-	_, literal, _ := strings.Cut(a.raw, "=")
-	return literal
-}
-
-func (a *assignment) run(sh *Shell) bool {
-	tracing := sh.opts[optXTrace]
-	switch {
-	case a.value == nil:
-		if tracing {
-			sh.trace(a.raw)
-		}
-		if a.ref.sub != nil {
-			sh.warnf("%s[%s]: cannot assign list to array member", a.ref.sym.name, a.ref.sub.raw)
-			return false
-		}
-		v, _ := sh.lookup(a.ref)
-		return sh.assignArray(a.ref.sym, sh.expandElements(a.elements, v.is(attrAssoc)), a.add)
-	case tracing:
-	case a.number != nil:
-		return sh.setNumber(a.ref.sym, a.number.eval(sh))
-	case a.suffix != nil:
-		// s="$s…" in a loop would otherwise be quadratic.
-		if v := sh.plain(a.ref.sym); v != nil && v.holds == holdsText && len(v.text) > maxScratch {
-			return sh.assign(a.ref, a.suffix.text(sh), true)
-		}
-	}
-	value := a.value.text(sh)
-	if tracing {
-		sh.traceAssignment(strings.TrimSuffix(a.raw, a.value.raw), value)
-	}
-	if a.ref.sub == nil && !a.add {
-		return sh.set(a.ref.sym, value)
-	}
-	return sh.assign(a.ref, value, a.add)
-}
-
-// arrayArg is an array literal among the arguments of declare and its kin.
-// The argument itself is only "name=" or "name+=".
-type arrayArg struct {
-	position int // in Shell.args
-	items    []item
-}
-
-func (c *compiler) declarationWord(w *syntax.Word) *word {
-	a := w.Assign
-	if a.Value != nil {
-		out := c.word(w, tildeInAssignment)
-		if out.single = true; syntax.HasBraces(w.Raw) {
-			out.braces, out.single, out.isConstant = true, false, false
-		}
-		return out
-	}
-	head, _, _ := strings.Cut(a.Raw, "=(")
-	elements := c.elements(a.Elements)
-	return &word{raw: w.Raw, custom: func(sh *Shell) {
-		// Keys and values in turn must not be split, but only the flags tell.
-		associative := slices.ContainsFunc(sh.args[max(len(sh.args)-8, 0):], func(arg string) bool {
-			return strings.HasPrefix(arg, "-") && strings.Contains(arg, "A") && len(arg) < 6
-		})
-		items := sh.expandElements(elements, associative)
-		sh.arrays = append(sh.arrays, arrayArg{len(sh.args), items})
-		if sh.opts[optXTrace] {
-			sh.traceArray(head, items)
-		}
-		sh.push(head + "=")
-	}}
-}
-
-// arrayArgument returns the array literal that belongs to the first of rest,
-// the trailing arguments of the running builtin.
-func (sh *Shell) arrayArgument(rest []string) ([]item, bool) {
-	for _, arg := range sh.arrays {
-		if arg.position == len(sh.args)-len(rest) {
-			return arg.items, true
-		}
-	}
-	return nil, false
 }

@@ -16,17 +16,18 @@ import (
 // pristine is the variables that every shell starts with. All shells share it.
 var pristine = sync.OnceValue(func() *Shell {
 	sh := &Shell{gen: newGeneration()}
-	sh.symbols = &symbolTable{byName: map[string]*symbol{}, next: pageSize}
+	sh.symbols = &symbolTable{byName: map[string]*symbol{}}
 	for _, sym := range []*symbol{
 		symHome, symPath, symPWD, symOldPWD, symLang, symLocale, symCharType, symLevel, symIFS, symReply,
-		symOptInd, symOptArg, symRematch, symGlobIgnore, symFuncNest, symPosixlyTrue,
+		symOptInd, symOptArg, symRematch, symGlobIgnore, symFuncNest, symPosixlyTrue, symTimeout,
 	} {
 		sh.symbols.byName[sym.name] = sym
+		sh.symbols.next++
 	}
 	for _, pair := range []string{
 		"IFS= \t\n", "OPTIND=1", "OPTERR=1", "PS4=+ ", "BASH=/usr/bin/bash", "SHELL=/bin/bash", "TERM=dumb",
 		"BASH_VERSION=5.2.15(1)-release", "HOSTTYPE=x86_64", "OSTYPE=linux-gnu", "MACHTYPE=x86_64-pc-linux-gnu",
-		"PATH=/usr/local/bin:/usr/local/sbin:/usr/bin:/usr/sbin:/bin:/sbin:.",
+		"COMP_WORDBREAKS= \t\n\"'@><=;|&(:", "PATH=/usr/local/bin:/usr/local/sbin:/usr/bin:/usr/sbin:/bin:/sbin:.",
 	} {
 		name, value, _ := strings.Cut(pair, "=")
 		v := sh.edit(sh.intern(name))
@@ -201,6 +202,12 @@ func (sh *Shell) setDynamic(v *variable, at position, value string) {
 		sh.epoch = sh.p.Sys.Now().Add(-time.Duration(n) * time.Second)
 	case "BASH_ARGV0":
 		sh.name = value
+	case "DIRSTACK":
+		if at.index > 0 && at.index <= int64(len(sh.dirs)) {
+			sh.heap.Alloc(stringsSize(sh.dirs) + len(value))
+			sh.dirs = slices.Clone(sh.dirs)
+			sh.dirs[at.index-1] = value
+		}
 	case "BASH_ALIASES":
 		editMap(sh, &sh.aliases)[at.key] = value
 	case "BASH_CMDS":
@@ -238,7 +245,7 @@ func (sh *Shell) noteChange(sym *symbol) {
 	case symPath:
 		sh.hashed = cow[map[string]hashEntry]{}
 	case symGlobIgnore:
-		sh.opts[optDotGlob] = value != ""
+		sh.opts[optDotGlob] = value != "" || set && sh.opts[optDotGlob]
 	case symPosixlyTrue:
 		sh.opts[optPosix] = set
 	}

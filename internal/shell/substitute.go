@@ -2,23 +2,25 @@ package shell
 
 import (
 	"bytes"
-	"io"
 	"strconv"
+	"strings"
 
 	"github.com/whelk-sh/whelk/internal/budget"
-	"github.com/whelk-sh/whelk/internal/proc"
 	"github.com/whelk-sh/whelk/internal/syntax"
 	"github.com/whelk-sh/whelk/internal/tool"
 )
 
 func (c *compiler) commandSubstitution(node *syntax.CmdSubst) func(*Shell) string {
-	if node.Err != nil {
+	if node.Err != nil && node.Source == "" {
 		return func(sh *Shell) string {
 			sh.syntaxError("command substitution", node.Err, false)
 			sh.status, sh.substituted = 2, true
 			return ""
 		}
 	}
+	document := c.document
+	c.document = nil
+	defer func() { c.document = document }()
 	tail := lastCommand(node.Body)
 	var body command
 	if isFileRead(node.Body, tail) {
@@ -26,7 +28,16 @@ func (c *compiler) commandSubstitution(node *syntax.CmdSubst) func(*Shell) strin
 	} else {
 		body = c.list(node.Body)
 	}
-	return func(sh *Shell) string { return sh.capture(body, tail) }
+	// The tree serves unless aliases or a late syntax error make it matter when each line is read.
+	stale := node.Err != nil || len(node.Body.Items) > 1 && strings.Contains(node.Source, "alias ")
+	return func(sh *Shell) string {
+		if stale || sh.opts[optExpandAliases] && len(sh.aliases.value) > 0 && node.Source != "" {
+			return sh.capture(func(sh *Shell) {
+				sh.interpret(text{source: node.Source, line: node.Line, label: "command substitution"})
+			}, nil)
+		}
+		return sh.capture(body, tail)
+	}
 }
 
 // isFileRead recognises $(<file).
@@ -47,7 +58,7 @@ func (c *compiler) fileRead(stmt *syntax.Stmt) command {
 		for buffer := make([]byte, 512); ; {
 			n, err := sh.p.FD(0).Read(sh.p, buffer)
 			if sh.write(buffer[:n]) != 0 || err != nil {
-				sh.status = statusOf(err == io.EOF) //nolint:errorlint // readers return io.EOF itself
+				sh.status = statusOf(err != nil) // bash takes any error for the end
 				return
 			}
 			if n == len(buffer) && n < tool.BlockSize {
@@ -64,7 +75,7 @@ func (sh *Shell) capture(body command, tail *syntax.Stmt) string {
 	captured, file := sh.p.Capture()
 	p.SetFD(1, file)
 	child := sh.subshell(p)
-	child.tail = tail
+	child.tail, child.replaceable = tail, true
 	child.substitutions++
 	child.opts[optErrExit] = sh.opts[optErrExit] && sh.opts[optInheritErrExit]
 	status := child.run(body)
@@ -122,31 +133,4 @@ func (sh *Shell) highFD() int {
 		}
 	}
 	return sh.p.FreeFD(10)
-}
-
-func (c *compiler) coproc(stmt *syntax.Stmt, cmd *syntax.Coproc) command {
-	body := c.stmt(cmd.Body)
-	return func(sh *Shell) {
-		if sh.line = stmt.Line; !syntax.IsName(cmd.Name) {
-			sh.warnf("`%s': not a valid identifier", cmd.Name)
-			sh.finish(1)
-			return
-		}
-		p := sh.p.Detach()
-		fromChild, childOutput := p.Pipe()
-		childInput, toChild := p.Pipe()
-		p.SetFD(0, childInput)
-		p.SetFD(1, childOutput)
-		j := sh.spawn(p, body, cmd.Body)
-		j.item = &syntax.AndOr{Pipelines: []*syntax.Pipeline{{Stages: []*syntax.Stmt{stmt}}}}
-		var fds []string
-		for _, f := range []*proc.File{fromChild, toChild} {
-			fd := sh.highFD()
-			sh.p.SetFD(fd, f)
-			fds = append(fds, strconv.Itoa(fd))
-		}
-		sh.setList(sh.intern(cmd.Name), fds)
-		sh.setNumber(sh.intern(cmd.Name+"_PID"), int64(p.PID))
-		sh.status = 0
-	}
 }

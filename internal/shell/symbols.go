@@ -32,6 +32,7 @@ var (
 	symGlobIgnore  = &symbol{"GLOBIGNORE", 13}
 	symFuncNest    = &symbol{"FUNCNEST", 14}
 	symPosixlyTrue = &symbol{"POSIXLY_CORRECT", 15}
+	symTimeout     = &symbol{"TMOUT", 16}
 )
 
 // symbolTable gives names their slots. It only grows. Sandboxes that were

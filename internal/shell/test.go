@@ -56,10 +56,10 @@ func (sh *Shell) unaryTest(op, operand string) bool {
 		o, ok := findOption(setOptions, operand)
 		return ok && sh.opts[o]
 	case 'v':
-		return sh.isSet(operand)
+		return sh.isSet(operand, false)
 	case 'R':
 		sym := sh.symbols.find(operand)
-		return sym != nil && sh.peek(sym).is(attrNameref)
+		return sym != nil && sh.peek(sym).is(attrNameref) && sh.peek(sym).holds != holdsNothing
 	case 't':
 		fd, ok := parseInteger(operand)
 		return ok && sh.p.FD(int(fd)).IsTerminal()
@@ -97,11 +97,11 @@ func (sh *Shell) fileTest(letter byte, info *vfs.Info) bool {
 	return i < 0 || info.Mode&modes[i] != 0
 }
 
-func (sh *Shell) isSet(name string) bool {
+func (sh *Shell) isSet(name string, expanded bool) bool {
 	if n, err := strconv.Atoi(name); err == nil {
 		return n >= 0 && n <= len(sh.params)
 	}
-	ref, ok := sh.parseReference(name)
+	ref, ok := sh.parseArgument(name, expanded)
 	if !ok {
 		return false
 	}

@@ -1,17 +1,20 @@
 package shell
 
 import (
-	"io/fs"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/whelk-sh/whelk/internal/budget"
 )
 
-var resources = [...]struct {
+type resource struct {
 	letter           byte
 	name, unit, soft string
-}{
+}
+
+var resources = [...]resource{
 	{'R', "real-time non-blocking time", "microseconds, ", "unlimited"},
 	{'c', "core file size", "blocks, ", "0"},
 	{'d', "data seg size", "kbytes, ", "unlimited"},
@@ -34,28 +37,53 @@ var resources = [...]struct {
 // builtinUlimit shows and records limits. Only the budget is enforced, so
 // lowering one that a script could run into is noted as unsupported.
 func builtinUlimit(sh *Shell, args []string) int {
-	f, args, ok := sh.parseFlags(args, "SHaRcdefilmnpqrstuvx")
-	if !ok {
-		return 2
+	var f flagSet
+	var requests []flagValue // a resource, and the limit that follows it
+	for len(args) > 0 {
+		if args[0] == "--" {
+			args = args[1:]
+			continue
+		}
+		more, rest, ok := sh.parseFlags(args[:1], "SHaRcdefilmnpqrstuvx")
+		if !ok {
+			return 2
+		}
+		if len(rest) == 0 {
+			for _, letter := range []byte(args[0][1:]) {
+				if letter != 'S' && letter != 'H' {
+					requests = append(requests, flagValue{letter: letter})
+				}
+			}
+		} else if len(requests) == 0 {
+			requests = append(requests, flagValue{'f', args[0]})
+		} else if last := &requests[len(requests)-1]; last.text == "" {
+			last.text = args[0]
+		}
+		f.on, args = f.on|more.on, args[1:]
 	}
 	kinds := "SH"
 	if f.has('S') != f.has('H') {
 		kinds = kinds[statusOf(f.has('S')):][:1]
 	}
-	if f.on &^= letterBit('S') | letterBit('H'); f.on == 0 {
-		f.on = letterBit('f')
+	if f.has('a') {
+		requests = nil
+		for _, r := range resources {
+			requests = append(requests, flagValue{letter: r.letter})
+		}
+	} else if requests == nil {
+		requests = []flagValue{{letter: 'f'}}
 	}
-	for _, r := range resources {
-		letter := string(r.letter)
+	for _, request := range requests {
+		r := resources[slices.IndexFunc(resources[:], func(r resource) bool { return r.letter == request.letter })]
 		switch value := sh.ulimit(kinds[:1], r.letter, r.soft); {
-		case !f.has(r.letter) && !f.has('a'):
-		case len(args) > 0 && !f.has('a'):
-			return sh.setUlimit(kinds, letter, args[0], r.name, sh.ulimit("H", r.letter, r.soft))
-		case f.on == letterBit(r.letter):
+		case request.text != "":
+			if sh.setUlimit(kinds, r, request.text) != 0 {
+				return 1
+			}
+		case len(requests) == 1:
 			sh.print(value + "\n")
 		default:
-			unit := "(" + r.unit + "-" + letter + ")"
-			sh.printf("%-20s %19s %s\n", r.name, unit, value)
+			sh.printf("%-20s %19s %s\n", r.name, "("+r.unit+"-"+string(r.letter)+")", value)
 		}
 	}
 	return 0
@@ -75,18 +103,33 @@ func (sh *Shell) ulimit(kind string, letter byte, fallback string) string {
 	return fallback
 }
 
-func (sh *Shell) setUlimit(kinds, letter, value, name, hard string) int {
-	if value == "hard" {
+// parseLimit reads a limit, where "unlimited" is the highest.
+func parseLimit(text string) (uint64, bool) {
+	if text == "unlimited" {
+		return math.MaxUint64, true
+	}
+	n, err := strconv.ParseUint(text, 10, 64)
+	return n, err == nil
+}
+
+func (sh *Shell) setUlimit(kinds string, r resource, value string) int {
+	letter, soft, hard := string(r.letter), sh.ulimit("S", r.letter, r.soft), sh.ulimit("H", r.letter, r.soft)
+	switch value {
+	case "soft":
+		value = soft
+	case "hard":
 		value = hard
 	}
-	n, err := strconv.ParseUint(value, 10, 64)
-	if err != nil && value != "unlimited" {
+	n, ok := parseLimit(value)
+	floor, _ := parseLimit(soft)
+	switch ceiling, _ := parseLimit(hard); {
+	case !ok:
 		return sh.failf("%s: invalid number", value)
-	}
-	if ceiling, noCeiling := strconv.ParseUint(hard, 10, 64); noCeiling == nil && (err != nil || n > ceiling) {
-		return sh.failf("%s: cannot modify limit: Operation not permitted", name)
-	}
-	if value != hard && strings.Contains("dfmntuv", letter) {
+	case letter == "p" || kinds == "H" && n < floor || kinds == "S" && n > ceiling:
+		return sh.failf("%s: cannot modify limit: Invalid argument", r.name)
+	case n > ceiling:
+		return sh.failf("%s: cannot modify limit: Operation not permitted", r.name)
+	case value != hard && strings.Contains("dfmntuv", letter):
 		sh.p.Sys.NoteUnsupported("enforcing ulimit -" + letter)
 	}
 	for _, kind := range kinds {
@@ -95,71 +138,11 @@ func (sh *Shell) setUlimit(kinds, letter, value, name, hard string) int {
 	return 0
 }
 
-func builtinUmask(sh *Shell, args []string) int {
-	f, args, ok := sh.parseFlags(args, "pS")
-	if !ok {
-		return 2
+// fdLimit returns the lowest descriptor that a redirection cannot make.
+func (sh *Shell) fdLimit() int {
+	if value, ok := sh.ulimits.value["Sn"]; ok {
+		limit, _ := strconv.Atoi(value) // setUlimit checked it
+		return limit
 	}
-	if len(args) > 0 {
-		mask, fault := parseUmask(args[0], sh.p.Umask)
-		if fault != "" {
-			return sh.failf("%s", fault)
-		}
-		if sh.p.Umask = mask; !f.has('S') {
-			return 0
-		}
-	}
-	prefix := ""
-	if f.has('p') {
-		prefix = "umask "
-	}
-	if !f.has('S') {
-		return sh.printf("%s%04o\n", prefix, uint32(sh.p.Umask))
-	}
-	if prefix != "" {
-		prefix += "-S "
-	}
-	allowed := (fs.ModePerm &^ sh.p.Umask).String()
-	return sh.print(prefix + strings.ReplaceAll("u="+allowed[1:4]+",g="+allowed[4:7]+",o="+allowed[7:], "-", "") + "\n")
-}
-
-// parseUmask takes bash's grammar, which is narrower than chmod's: one operator a clause, and only rwx.
-func parseUmask(text string, mask fs.FileMode) (fs.FileMode, string) {
-	if isDigits(text[:min(len(text), 1)]) {
-		n, err := strconv.ParseUint(text, 8, 12)
-		if err != nil {
-			return 0, text + ": octal number out of range"
-		}
-		return fs.FileMode(n) & fs.ModePerm, ""
-	}
-	allowed := fs.ModePerm &^ mask
-	for clause := range strings.SplitSeq(text, ",") {
-		rest := strings.TrimLeft(clause, "ugoa")
-		var who, bits fs.FileMode
-		for _, c := range clause[:len(clause)-len(rest)] {
-			who |= [...]fs.FileMode{0o700, 0o070, 0o007, 0o777}[strings.IndexRune("ugoa", c)]
-		}
-		if rest == "" || !strings.Contains("+-=", rest[:1]) {
-			return 0, "`" + rest[:min(len(rest), 1)] + "': invalid symbolic mode operator"
-		}
-		for _, c := range rest[1:] {
-			i := strings.IndexRune("xwr", c)
-			if i < 0 {
-				return 0, "`" + string(c) + "': invalid symbolic mode character"
-			}
-			bits |= 0o111 << i
-		}
-		if who == 0 {
-			who = fs.ModePerm
-		}
-		if rest[0] == '=' {
-			allowed &^= who
-		}
-		if rest[0] == '-' {
-			allowed &^= who & bits
-		} else {
-			allowed |= who & bits
-		}
-	}
-	return fs.ModePerm &^ allowed, ""
+	return sh.rt.maxFDs
 }

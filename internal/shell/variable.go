@@ -240,6 +240,9 @@ func (sh *Shell) bind(sym *symbol, scope int) *variable {
 	v := &variable{sym: sym, gen: sh.gen, scope: int32(scope), outer: *link}
 	if sym == symOptInd || sym == symPath || sym == symGlobIgnore || sym == symPosixlyTrue {
 		v.attrs = attrWatched
+		if sym == symOptInd && scope > 0 { // a local OPTIND keeps the caller's place for it
+			v.number, sh.optionChar = int64(sh.optionChar), 0
+		}
 	}
 	if *link = v; scope > 0 {
 		s := &sh.scopes[scope-1]
@@ -256,7 +259,9 @@ func (sh *Shell) unbind(sym *symbol, scope int) *variable {
 		return nil
 	}
 	*link = v.outer
-	if v.is(attrWatched) && sym != symOptInd {
+	if sym == symOptInd {
+		sh.optionChar = int(v.number)
+	} else if v.is(attrWatched) {
 		sh.noteChange(sym)
 	}
 	return v

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/whelk-sh/whelk/internal/syntax"
@@ -19,6 +18,7 @@ type word struct {
 	isConstant bool // always gives the one field constant
 	single     bool // always gives the one field text
 	braces     bool
+	sole       *symbol      // if the word is just "$name", which a nameref can make several fields
 	custom     func(*Shell) // replaces expand
 }
 
@@ -29,21 +29,12 @@ type part struct {
 	// emit is set if the part may give several fields or mix quoting.
 	emit     func(*Shell, *builder)
 	quoted   bool
+	bare     bool        // $name without braces
 	variable *symbol     // if the part is just $name
 	number   *arithmetic // if the part is just $((…))
 }
 
 func (p part) hasEffects() bool { return p.text != nil && p.variable == nil }
-
-// tildes says where a word's tildes are expanded.
-type tildes uint8
-
-const (
-	noTilde           tildes = iota
-	tildeAtStart             // ~/x
-	tildeInValue             // ~/x:~/y
-	tildeInAssignment        // name=~/x:~/y
-)
 
 func (c *compiler) word(w *syntax.Word, where tildes) *word {
 	out := newWord(c.parts(nil, w.Parts, false, where))
@@ -104,7 +95,7 @@ func newWord(parts []part) *word {
 		}
 		w.isConstant, w.text = w.single, w.constantText
 	case len(parts) == 1:
-		w.text = parts[0].text
+		w.text, w.sole = parts[0].text, parts[0].variable
 	default:
 		w.text = w.concatenate
 	}
@@ -207,6 +198,8 @@ func (w *word) emit(sh *Shell, b *builder, splitLiterals bool) {
 		switch p := &w.parts[i]; {
 		case p.emit != nil:
 			p.emit(sh, b)
+		case p.variable != nil && sh.peek(p.variable).is(attrNameref):
+			p.emitNameref(sh, b)
 		case p.text != nil:
 			b.add(p.text(sh), p.quoted)
 		case p.quoted || splitLiterals:
@@ -217,65 +210,13 @@ func (w *word) emit(sh *Shell, b *builder, splitLiterals bool) {
 	}
 }
 
-// appendTildes splits literal text at the tilde prefixes in it.
-func appendTildes(out []part, text string, where tildes, first, last bool) []part {
-	ends := "/:"
-	start, equals := 0, -1
-	if where == tildeInAssignment && first {
-		equals = strings.IndexByte(text, '=')
+// emitNameref emits $name for a nameref, which may stand for a whole array.
+func (p *part) emitNameref(sh *Shell, b *builder) {
+	if v, sub := sh.lookup(reference{sym: p.variable}); sub.isAll() && p.bare {
+		b.addList(v.values(), p.quoted, sub.raw == "*")
+	} else {
+		b.add(p.text(sh), p.quoted)
 	}
-	for i := 0; i < len(text); i++ {
-		begins := i == 0 && first && where != tildeInAssignment ||
-			i > 0 && where != tildeAtStart && (text[i-1] == ':' || i-1 == equals)
-		if text[i] != '~' || !begins {
-			continue
-		}
-		end := strings.IndexAny(text[i:], ends)
-		if end < 0 && !last {
-			break
-		} else if end < 0 {
-			end = len(text) - i
-		}
-		if i > start {
-			out = append(out, part{literal: text[start:i]})
-		}
-		prefix := text[i : i+end]
-		out = append(out, part{quoted: true, text: func(sh *Shell) string { return sh.tilde(prefix) }})
-		start = i + end
-		i = start - 1
-	}
-	if start < len(text) {
-		out = append(out, part{literal: text[start:]})
-	}
-	return out
-}
-
-func (sh *Shell) tilde(prefix string) string {
-	value, ok := "", false
-	switch user := prefix[1:]; user {
-	case "":
-		if value, ok = sh.get(symHome); !ok {
-			return sh.rt.Home
-		}
-	case "+":
-		value, ok = sh.get(symPWD)
-	case "-":
-		value, ok = sh.get(symOldPWD)
-	case "root":
-		return "/root"
-	case sh.p.Sys.User:
-		return sh.rt.Home
-	default:
-		if _, err := strconv.Atoi(user); err == nil {
-			if i, found := sh.stackIndex(user); found {
-				return sh.dynamicList("DIRSTACK")[i]
-			}
-		}
-	}
-	if !ok {
-		return prefix
-	}
-	return value
 }
 
 // push adds a field to the words of the current command.
@@ -309,7 +250,7 @@ func (sh *Shell) expandWords(words []*word) {
 // expand pushes the word's fields.
 func (w *word) expand(sh *Shell) {
 	switch {
-	case w.single:
+	case w.single && (w.sole == nil || !sh.peek(w.sole).is(attrNameref)):
 		sh.push(w.text(sh))
 	case w.custom != nil:
 		w.custom(sh)

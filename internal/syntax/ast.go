@@ -165,6 +165,10 @@ type (
 	CmdSubst struct {
 		Body *List
 		Err  *Error
+		// Source, which starts on Line, is what bash parses anew for each run.
+		// Aliases are expanded only then.
+		Source string
+		Line   int
 	}
 	// ProcSubst is <(…), or >(…) if Output.
 	ProcSubst struct {

@@ -11,7 +11,7 @@ func isSpecialParam(c int) bool { return c > 0 && strings.IndexByte("@*#?-$!", b
 func (p *Parser) dollar(b *builder, q *quoting) {
 	start := p.pos
 	p.pos++
-	quotesCount := q == nil || q.nestsQuotes() && !q.document
+	quotesCount := q == nil || q.nestsQuotes() && !q.document && (q.arith || !p.PlainDollarQuotes)
 	switch c := p.peek(); {
 	case c == '{':
 		p.pos++
@@ -56,7 +56,7 @@ func (p *Parser) readWhile(belongs func(c int) bool) string {
 // parenthesized reads what follows the $( at start.
 func (p *Parser) parenthesized(start int) Part {
 	if p.peek() != '(' {
-		return &CmdSubst{Body: p.substitution(start)}
+		return p.commandSubstitution(start)
 	}
 	if expr := p.doubleParens(start); expr != nil {
 		return &Arith{expr}
@@ -80,6 +80,19 @@ func (p *Parser) parenthesized(start int) Part {
 	}
 	p.dropRewrites(start)
 	return &subst
+}
+
+func (p *Parser) commandSubstitution(start int) *CmdSubst {
+	from, line, alias, heredocs := p.pos, p.lineAt(p.pos), p.Alias, len(p.heredocs)
+	if !p.Posix {
+		p.Alias = nil
+	}
+	defer func() { p.Alias = alias }()
+	subst := &CmdSubst{Body: p.substitution(start), Line: line}
+	if !p.Posix && len(p.heredocs) == heredocs {
+		subst.Source = p.window.text[from : p.pos-1]
+	}
+	return subst
 }
 
 // doubleParens reads arithmetic from the second parenthesis of the "((" or
@@ -120,8 +133,9 @@ func (p *Parser) substitution(start int) *List {
 
 // deferredCommands parses a script whose syntax error matters only if it runs.
 func (p *Parser) deferredCommands(text string, line int) *CmdSubst {
-	subst := &CmdSubst{Body: &List{}}
+	subst := &CmdSubst{Body: &List{}, Source: text, Line: line}
 	subst.Err = p.nested(text, line, func(inner *Parser) {
+		inner.Alias = nil
 		for list := inner.commandLine(); list != nil; list = inner.commandLine() {
 			subst.Body.Items = append(subst.Body.Items, list.Items...)
 		}

@@ -15,6 +15,8 @@ import (
 // Parser reads commands from a script. Its fields may change between commands.
 type Parser struct {
 	Extglob, Posix bool
+	// PlainDollarQuotes makes $'…' ordinary text inside "${x-…}".
+	PlainDollarQuotes bool
 	// Alias looks up an alias. Nil turns aliases off.
 	Alias func(name string) (string, bool)
 	// More supplies a further line. It is asked only when one is needed.
@@ -80,6 +82,11 @@ func (p *Parser) Charged() int { return p.charged }
 
 // Started tells More whether its line continues a command, and so which prompt to show.
 func (p *Parser) Started() bool { return p.started }
+
+// Exhausted reports whether nothing but blank lines is left of the source.
+func (p *Parser) Exhausted() bool {
+	return p.More == nil && len(p.aliases) == 0 && strings.TrimLeft(p.script.text[p.offset():], " \t\n") == ""
+}
 
 // Line returns the number of the line that the parser stands at.
 func (p *Parser) Line() int { return p.lineAt(p.pos) }

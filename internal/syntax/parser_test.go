@@ -201,7 +201,7 @@ func TestAliases(t *testing.T) {
 		"two c\nls":           "a\nls -l b c\nls -l",
 		"open y'":             "echo 'x y'",
 		"head>f":              "head -n 2 > f",
-		"echo $(ls) ls":       "echo $(ls -l) ls",
+		"echo $(ls) ls":       "echo $(ls) ls",
 		"ls " + strings.Repeat("é", 300) + "|ls": "ls -l " + strings.Repeat("é", 300) + " | ls -l",
 	} {
 		p := newParser(src)
