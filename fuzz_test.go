@@ -60,12 +60,12 @@ func tryScript(t *testing.T, script string, args []string, options ...whelk.Opti
 
 func TestGeneratedScripts(t *testing.T) {
 	goroutines := runtime.NumGoroutine()
-	seed := *generatorSeed
+	seed, image := *generatorSeed, sandbox(t).Charged()
 	for start := time.Now(); time.Since(start) < *generatorTime; seed++ {
 		// Each of these cuts runs short at a different kind of place.
 		n := int64(seed / 8 % 64)
 		limit := []whelk.Option{
-			whelk.WithMemory(20<<10 + n<<12), whelk.WithLimit("processes", 1+n%6), whelk.WithLimit("descriptors", 1+n%14),
+			whelk.WithMemory(image + 1 + n*n*64), whelk.WithLimit("processes", 1+n%6), whelk.WithLimit("descriptors", 1+n%14),
 			whelk.WithLimit("commands", 1+n), whelk.WithHardened(), whelk.WithLimit("output", 1+n),
 		}
 		tryScript(t, generate(seed), nil, limit[min(seed%8, 6):min(seed%8+1, 6)]...)

@@ -21,7 +21,7 @@ var grammar = map[string]string{
 		`¦case ‹word› in ‹pattern›) ‹list›;& ‹pattern›|‹word›) ‹list›;;& *) ‹list›;; esac¦[[ ‹condition› ]]¦(( ‹math› ))` +
 		`¦select ‹name› in ‹words›; do ‹list›; done¦coproc ‹name› { ‹list›; }`,
 	"document": "cat <<E\n‹word› ‹expansion›\nE¦‹simple› <<'E' | ‹simple›\n‹line›\nE¦bash <<-F\n\t‹line›\n\tF¦{ ‹list›; } <<E 3<<F\n$(‹document›\n)\nE\n‹text›\nF",
-	"simple": `echo ‹words›¦‹assign›¦‹assign›¦‹function› ‹words›¦‹builtin›¦‹builtin›¦‹builtin›¦‹builtin›¦‹tool›¦‹tool›¦‹any› ‹flag› ‹words›¦‹any› ‹words›`,
+	"simple":   `echo ‹words›¦‹assign›¦‹assign›¦‹function› ‹words›¦‹builtin›¦‹builtin›¦‹builtin›¦‹builtin›¦‹tool›¦‹tool›¦‹any› ‹flag› ‹words›¦‹any› ‹words›`,
 	"builtin": `printf ‹format› ‹words›¦printf -v ‹reference› ‹format› ‹word›¦read ‹flag› ‹word› ‹reference›¦read -t 0.001 ‹name›¦mapfile -t -c1 -C ‹code› ‹name›` +
 		`¦eval ‹code›¦eval ‹words›¦. <(echo ‹code›) ‹word›¦declare ‹attribute› ‹assign›¦local ‹attribute› ‹assign›¦export ‹assign›¦readonly ‹name›` +
 		`¦unset ‹reference›¦unset ‹flag› ‹name›¦export -f ‹function›¦declare -p¦declare -f¦local -¦shift ‹number›¦return ‹number›¦break ‹number›¦continue¦(exit ‹number›)` +

@@ -214,18 +214,19 @@ func (p *Process) FD(fd int) *File {
 }
 
 // SwapFD puts f, which may be nil, behind a descriptor and returns what was
-// there. The references move with the files.
+// there. The references move with the files. It unwinds past the limit on
+// descriptors, but never for the standard three, so a new process can always be set up.
 func (p *Process) SwapFD(fd int, f *File) *File {
 	if fd >= len(p.files) {
 		if f == nil {
 			return nil
 		}
-		if fd >= p.Max(budget.Descriptors) {
+		if fd > 2 && fd >= p.Max(budget.Descriptors) {
 			f.Close()
 			p.Exceed(budget.Descriptors)
 		}
 		if fd >= cap(p.files) {
-			p.Must(8 * (fd + 1 - len(p.files)))
+			_ = p.Charge(8 * (fd + 1 - len(p.files))) // a breach stops p
 		}
 		for fd >= len(p.files) {
 			p.files = append(p.files, nil)

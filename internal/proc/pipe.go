@@ -17,7 +17,7 @@ const atomicWrite = 4096
 var pipeBuffers = sync.Pool{New: func() any { return new([PipeSize]byte) }}
 
 type pipe struct {
-	budget *budget.Budget
+	account *budget.Account
 
 	mu               sync.Mutex
 	buffer           *[PipeSize]byte // nil before the first write
@@ -39,7 +39,7 @@ func (p *Process) Pipe() (r, w *File) {
 		pipe pipe
 		ends [2]pipeEnd
 		r, w File
-	}{pipe: pipe{budget: p.Budget(), readers: 1, writers: 1}}
+	}{pipe: pipe{account: p.Sys.Account(), readers: 1, writers: 1}}
 	both.ends = [2]pipeEnd{{&both.pipe, true, false}, {&both.pipe, false, true}}
 	both.r.stream, both.r.readable = &both.ends[0], true
 	both.w.stream, both.w.writable = &both.ends[1], true
@@ -104,7 +104,7 @@ func (q *pipe) write(p *Process, b []byte) (int, error) {
 			return written, vfs.EPIPE
 		}
 		if q.buffer == nil {
-			if err := q.budget.Charge(PipeSize); err != nil {
+			if err := q.account.Charge(PipeSize); err != nil {
 				return written, err
 			}
 			q.buffer = pipeBuffers.Get().(*[PipeSize]byte)
@@ -141,7 +141,7 @@ func (e *pipeEnd) close() {
 	}
 	if q.readers+q.writers == 0 && q.buffer != nil {
 		pipeBuffers.Put(q.buffer)
-		q.budget.Release(PipeSize)
+		q.account.Release(PipeSize)
 		q.buffer, q.start, q.end = nil, 0, 0
 	}
 	q.wake()
@@ -159,7 +159,7 @@ func (p *Process) openFIFO(info vfs.Info, reads, writes bool) (*File, error) {
 		if s.fifos == nil {
 			s.fifos = map[fileID]*pipe{}
 		}
-		q = &pipe{budget: &s.Budget}
+		q = &pipe{account: s.Account()}
 		s.fifos[id] = q
 		_ = s.run.Charge(fifoCost) // a breach stops p, and the wait sees that
 	}

@@ -164,6 +164,7 @@ func (p *Process) Start(main func() int) {
 		if p.Run(main); p.OnExit != nil {
 			p.OnExit()
 		}
+		p.OnExit = nil // job lists keep ended processes
 		close(p.exited)
 	})
 }

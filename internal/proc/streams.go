@@ -23,16 +23,14 @@ type text struct {
 	unnamed
 	mu      sync.Mutex
 	rest    string
-	budget  *budget.Budget
-	charged int64
+	account *budget.Account
+	charged int
 }
 
 // OpenText returns a file from which s can be read once. It unwinds on a breach.
 func (p *Process) OpenText(s string) *File {
-	if err := p.Budget().Charge(int64(len(s))); err != nil {
-		budget.Unwind(err)
-	}
-	return newFile(&text{rest: s, budget: p.Budget(), charged: int64(len(s))}, true, false)
+	p.Sys.Account().Must(len(s))
+	return newFile(&text{rest: s, account: p.Sys.Account(), charged: len(s)}, true, false)
 }
 
 func (t *text) read(_ *Process, b []byte, how ReadMode) (int, error) {
@@ -46,7 +44,7 @@ func (t *text) read(_ *Process, b []byte, how ReadMode) (int, error) {
 	return n, nil
 }
 
-func (t *text) close() { t.budget.Release(t.charged) }
+func (t *text) close() { t.account.Release(t.charged) }
 
 // Capture is a pipe without a bound, whose reader takes everything at the end.
 // It lets $(…) run without a goroutine.

@@ -85,6 +85,10 @@ func (s *System) Halt() error {
 	return run.Finish()
 }
 
+// Account returns the current run's own account, for what several processes
+// share. Whatever it still holds is returned when the run ends.
+func (s *System) Account() *budget.Account { return &s.run.Account }
+
 // Idle is [budget.Run.Idle] for the current run.
 func (s *System) Idle(wait func()) { s.run.Idle(wait) }
 
@@ -156,6 +160,6 @@ func (s *System) unlink(p *Process) {
 	if p.older != nil {
 		p.older.newer = p.newer
 	}
-	p.older, p.newer = nil, nil
+	p.older, p.newer, p.args = nil, nil, nil
 	s.live--
 }

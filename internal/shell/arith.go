@@ -244,6 +244,9 @@ func (c *compiler) subscript(index *syntax.Word) *subscript {
 // subscriptText compiles a subscript that was part of a value or an expression.
 // Bash expands these too.
 func (c *compiler) subscriptText(raw string) *subscript {
+	if !strings.Contains(raw, "[") { // as a key, it must not hold on to a long expression
+		raw = strings.Clone(raw)
+	}
 	s := &subscript{raw: raw, key: func(sh *Shell) string { return sh.fillHoles(raw) }}
 	if strings.ContainsAny(raw, "$`'\"\\") {
 		// The parser drops NULs, so the placeholders pass through it in disguise.

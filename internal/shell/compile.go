@@ -12,6 +12,8 @@ type command func(*Shell)
 type compiler struct {
 	sh             *Shell
 	depth, deepest int
+	// source is the evaluated or sourced text that the tree points into, and keeps alive.
+	source string
 	// substitutes is set once the current statement has a process substitution.
 	substitutes bool
 	negated     *syntax.Stmt // the statement after the latest !
@@ -19,6 +21,14 @@ type compiler struct {
 }
 
 func (sh *Shell) compiler() *compiler { return &compiler{sh: sh} }
+
+// literal returns text in a form that a variable can hold without holding the source.
+func (c *compiler) literal(text string) string {
+	if len(c.source) > 256 {
+		return trimmed(text, c.source)
+	}
+	return text
+}
 
 func (c *compiler) enter() {
 	c.depth++

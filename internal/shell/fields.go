@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -12,6 +13,7 @@ type separators struct {
 	text  string
 	utf8  bool
 	class [256]separatorClass
+	wide  []rune // sorted, so that a long IFS does not make splitting quadratic
 }
 
 type separatorClass uint8
@@ -43,8 +45,22 @@ func (sh *Shell) separators() *separators {
 				sh.ifs.class[c] = maybeSeparator
 			}
 		}
+		sh.ifs.wide = sh.wideCharacters(text)
 	}
 	return sh.ifs
+}
+
+func (sh *Shell) wideCharacters(text string) (wide []rune) {
+	for _, r := range text {
+		if r >= utf8.RuneSelf {
+			if i, found := slices.BinarySearch(wide, r); !found {
+				sh.heap.Alloc(8)
+				wide = slices.Insert(wide, i, r)
+			}
+			sh.p.Check()
+		}
+	}
+	return wide
 }
 
 var defaultSeparators = separators{
@@ -58,8 +74,8 @@ func (ifs *separators) at(s string) (separatorClass, int) {
 	if class != maybeSeparator {
 		return class, 1
 	}
-	_, size := utf8.DecodeRuneInString(s)
-	if strings.Contains(ifs.text, s[:size]) {
+	r, size := utf8.DecodeRuneInString(s)
+	if _, found := slices.BinarySearch(ifs.wide, r); found || size == 1 {
 		return hardSeparator, size
 	}
 	return notSeparator, size

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/whelk-sh/whelk/internal/budget"
 	"github.com/whelk-sh/whelk/internal/syntax"
@@ -24,9 +25,26 @@ const codeCost = 64
 
 func (f *function) cost() int { return codeCost * f.def.Size }
 
+// functionsSize returns the bytes in a table of functions, with the code of those that count.
+func functionsSize(functions map[string]*function, counts func(string, *function) bool) (total int) {
+	seen := map[*byte]bool{}
+	for name, f := range functions {
+		if total += mapEntryCost + len(name); !counts(name, f) {
+			continue
+		}
+		total += f.cost()
+		if source := unsafe.StringData(f.body.source); !seen[source] {
+			seen[source] = true
+			total += len(f.body.source)
+		}
+	}
+	return total
+}
+
 // functionBody is compiled at the first call, since libraries define much that never runs.
 type functionBody struct {
 	def      *syntax.FuncDef
+	source   string // see compiler.source
 	compiled atomic.Pointer[compiledBody]
 }
 
@@ -35,21 +53,21 @@ type compiledBody struct {
 	nesting int
 	// symbols is the table that the slots came from. Forked sandboxes share a
 	// function, but give new names different slots.
-	symbols *symbolTable
+	symbols generation
 }
 
 func (b *functionBody) code(sh *Shell) *compiledBody {
 	code := b.compiled.Load()
-	if code == nil || code.symbols != sh.symbols {
-		c := sh.compiler()
-		code = &compiledBody{c.stmt(b.def.Body), c.deepest, sh.symbols}
+	if code == nil || code.symbols != sh.symbols.id {
+		c := compiler{sh: sh, source: b.source}
+		code = &compiledBody{c.stmt(b.def.Body), c.deepest, sh.symbols.id}
 		b.compiled.Store(code)
 	}
 	return code
 }
 
 func (c *compiler) funcDef(stmt *syntax.Stmt, def *syntax.FuncDef) command {
-	name, body := def.Name.Raw, &functionBody{def: def}
+	name, body := def.Name.Raw, &functionBody{def: def, source: c.source}
 	return func(sh *Shell) {
 		sh.line = stmt.Line
 		old := sh.functions.value[name]

@@ -16,6 +16,7 @@ type job struct {
 	id      int
 	process *proc.Process
 	item    *syntax.AndOr
+	code    *commandLine // that item keeps alive
 	// hidden jobs can be waited for by process id, but are not listed: process
 	// substitutions, and jobs whose end has been reported.
 	hidden bool
@@ -23,6 +24,17 @@ type job struct {
 }
 
 const jobCost = 512
+
+func jobsSize(jobs []*job) int {
+	total := jobCost * len(jobs)
+	var last *commandLine
+	for _, j := range jobs {
+		if j.code != nil && j.code != last {
+			total, last = total+j.code.size(), j.code
+		}
+	}
+	return total
+}
 
 // maxEndedJobs is how many statuses of ended jobs a shell remembers at least.
 const maxEndedJobs = 4096
@@ -41,7 +53,7 @@ func (sh *Shell) startJob(item *syntax.AndOr, run command) {
 		return
 	}
 	sh.p.Check()
-	p := sh.p.Detach()
+	p := sh.detach()
 	if !sh.opts[optMonitor] {
 		if p.FD(0) == sh.stdin {
 			p.SetFD(0, proc.Null.Open())
@@ -57,7 +69,13 @@ func (sh *Shell) startJob(item *syntax.AndOr, run command) {
 	sh.setStatus(0)
 }
 
-// spawn runs body in a subshell in the detached process p.
+// detach returns the process for a job.
+func (sh *Shell) detach() *proc.Process {
+	sh.heap.Alloc(jobCost)
+	return sh.p.Detach()
+}
+
+// spawn runs body in a subshell in the detached process p. It never unwinds.
 func (sh *Shell) spawn(p *proc.Process, body command, tail *syntax.Stmt) *job {
 	child := sh.concurrentSubshell(p)
 	child.tail = tail
@@ -69,8 +87,11 @@ func (sh *Shell) spawn(p *proc.Process, body command, tail *syntax.Stmt) *job {
 	if sh.ended == nil {
 		sh.ended = make(chan struct{}, 1)
 	}
-	j, ended, parent := &job{id: 1, process: p}, sh.ended, sh.p
+	sh.symbols.outlive(p.Sys)
+	j, ended, parent, pin := &job{id: 1, process: p, code: sh.code}, sh.ended, sh.p, child.rt.pinned.add(child)
+	rt := sh.rt
 	p.OnExit = func() {
+		rt.pinned.remove(p.Sys, pin)
 		j.order.Store(uint64(newGeneration()))
 		parent.Signal(proc.SIGCHLD)
 		select {
@@ -90,7 +111,6 @@ func (sh *Shell) spawn(p *proc.Process, body command, tail *syntax.Stmt) *job {
 		}
 	}
 	sh.jobs, sh.lastJob = append(sh.jobs, j), p.PID
-	sh.heap.Alloc(jobCost)
 	return j
 }
 

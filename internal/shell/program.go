@@ -245,7 +245,7 @@ func (rt *Runtime) runInstalled(p *proc.Process, name string, argv []string) int
 func (rt *Runtime) newShell(p *proc.Process, name string) *Shell {
 	env := p.Env.All()
 	sh := New(rt)
-	sh.symbols.owner = &p.Account
+	sh.symbols.payer = &p.Account
 	sh.name, sh.pid, sh.stdin, sh.origin.parent = name, p.PID, p.FD(0), p.ParentPID
 	sh.attach(p)
 	sh.startUp(env)

@@ -24,6 +24,7 @@ type Runtime struct {
 	gated bool
 
 	commands atomic.Int64
+	pinned   pinned
 }
 
 // Toolbox is the programs in [BinDir], apart from the shell's own.
@@ -82,6 +83,7 @@ func (sh *Shell) Run(p *proc.Process, s *Script) int {
 	sh.traps, sh.params, sh.name = nil, s.Args, cmp.Or(s.Name, "bash")
 	sh.lastArg = sh.name
 	sh.setStatus(0)
+	sh.carryNames(p)
 	sh.attach(p)
 	pwd := sh.pwd
 	status := p.Run(func() int {
@@ -110,6 +112,7 @@ func (sh *Shell) Run(p *proc.Process, s *Script) int {
 	sh.params, sh.script, sh.flow, sh.coprocess, sh.replaceable, sh.replaced = nil, "", flowOn, nil, false, false
 	sh.p, sh.stdin, sh.stmt, sh.jobs, sh.regexes, sh.expressions, sh.lastArg = nil, nil, nil, nil, nil, nil, ""
 	sh.ruler = ruler{}
+	sh.code = nil
 	sh.heap.Unbind()
 	return status
 }

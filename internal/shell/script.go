@@ -85,6 +85,9 @@ func (sh *Shell) interpret(t text) bool {
 		}
 		ranSome = true
 		line := &commandLine{list: list, treeSize: size}
+		if !t.outermost {
+			line.source = t.source
+		}
 		if key != nil && len(parser.Consumed()) == len(t.source) {
 			line.key, sh.recent[statusOf(t.outermost)] = *key, line
 		}
@@ -104,9 +107,12 @@ type commandLine struct {
 	key      sourceKey
 	list     *syntax.List
 	treeSize int
+	source   string // see compiler.source
 	code     command
 	nesting  int
 }
+
+func (line *commandLine) size() int { return 3*line.treeSize + len(line.source) }
 
 // sourceKey is all that decides how a text parses, when no alias can.
 type sourceKey struct {
@@ -130,8 +136,10 @@ func (sh *Shell) recall(t *text) (*sourceKey, *commandLine) {
 }
 
 func (sh *Shell) runLine(line *commandLine, outermost bool) {
+	outer := sh.code
+	sh.code = line
 	caught := sh.try(line.run)
-	if caught == nil {
+	if sh.code = outer; caught == nil {
 		return
 	}
 	if !outermost && (caught.fatal || sh.subshells > 0) {
@@ -146,7 +154,7 @@ func (line *commandLine) run(sh *Shell) {
 	transient := sh.transient
 	sh.alloc(3 * line.treeSize) // closures take about twice what the tree does
 	if line.code == nil {
-		c := compiler{sh: sh}
+		c := compiler{sh: sh, source: line.source}
 		line.code = c.list(line.list)
 		line.nesting = c.deepest
 	}

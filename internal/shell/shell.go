@@ -109,6 +109,7 @@ type state struct {
 
 	line       int
 	stmt       *syntax.Stmt
+	code       *commandLine // that stmt is part of
 	origin     origin
 	stdin      *proc.File // as the shell found it
 	deaf       uint64     // the signals that were ignored from the start
@@ -195,7 +196,8 @@ func (sh *Shell) concurrentSubshell(p *proc.Process) *Shell {
 	child := sh.subshell(p)
 	child.params = slices.Clone(sh.params)
 	child.frames = slices.Clone(sh.frames)
-	child.transient += stringCost*len(sh.params) + frameCost*len(sh.frames)
+	// The child may never allocate, and so never measure itself.
+	_ = p.Charge(stringsSize(sh.params) + frameCost*len(sh.frames) + child.transient) // a breach stops it before it starts
 	sh.share()
 	return child
 }
@@ -252,7 +254,7 @@ func (sh *Shell) allocString(n int) {
 
 // LiveBytes implements [budget.Roots]. What the shell inherited is charged to its parent.
 func (sh *Shell) LiveBytes() int {
-	total := sh.transient + stringsSize(sh.dirs) + cap(sh.scratch) + len(sh.ruler.text) + len(sh.lastArg) + jobCost*len(sh.jobs)
+	total := sh.transient + stringsSize(sh.dirs) + cap(sh.scratch) + len(sh.ruler.text) + len(sh.lastArg) + jobsSize(sh.jobs)
 	if sh.subshells == 0 || len(sh.params) > 0 && sh.p.PID != sh.pid {
 		total += stringsSize(sh.params)
 	}
@@ -262,16 +264,12 @@ func (sh *Shell) LiveBytes() int {
 		}
 	}
 	if sh.functions.gen >= sh.birth {
-		for name, f := range sh.functions.value {
-			total += mapEntryCost + len(name)
-			if f.gen >= sh.birth {
-				total += f.cost()
-			}
-		}
+		total += functionsSize(sh.functions.value, func(_ string, f *function) bool { return f.gen >= sh.birth })
 	}
-	for _, c := range [...]*cow[map[string]string]{&sh.aliases, &sh.specs} {
-		for name, text := range c.value {
-			total += mapEntryCost + len(name) + len(text)
+	total += textsSize(sh.aliases.value) + textsSize(sh.specs.value)
+	for _, f := range sh.frames {
+		for _, action := range f.hiddenTraps {
+			total += len(action)
 		}
 	}
 	for name, entry := range sh.hashed.value {
@@ -279,6 +277,13 @@ func (sh *Shell) LiveBytes() int {
 	}
 	for _, action := range sh.traps {
 		total += len(action)
+	}
+	return total
+}
+
+func textsSize(texts map[string]string) (total int) {
+	for name, text := range texts {
+		total += mapEntryCost + len(name) + len(text)
 	}
 	return total
 }

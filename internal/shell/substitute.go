@@ -110,7 +110,7 @@ func (c *compiler) processSubstitution(node *syntax.ProcSubst) func(*Shell) stri
 	body, tail := c.list(node.Body), lastCommand(node.Body)
 	c.substitutes = true
 	return func(sh *Shell) string {
-		p := sh.p.Detach()
+		p := sh.detach()
 		ours, theirs := p.Pipe()
 		fd := 1
 		if node.Output {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/whelk-sh/whelk/internal/budget"
+	"github.com/whelk-sh/whelk/internal/proc"
 )
 
 // symbol is a variable's name and the slot that holds it in every shell of a sandbox.
@@ -40,12 +41,13 @@ var (
 type symbolTable struct {
 	frozen *symbolTable
 	depth  int
-	// owner pays for the names of a child shell. Without one, the sandbox does.
-	owner *budget.Account
+	id     generation
 
 	mu     sync.RWMutex
 	byName map[string]*symbol
 	next   int
+	bytes  int             // of the names, the frozen ones included
+	payer  *budget.Account // nil for names that cost a script nothing
 }
 
 // find returns the symbol of a name, or nil if no variable ever had it.
@@ -60,20 +62,28 @@ func (t *symbolTable) find(name string) *symbol {
 	return t.byName[name]
 }
 
-// add gives a new name a slot, and reports whether it was still new.
-func (t *symbolTable) add(name string) (*symbol, bool) {
+func nameCost(name string) int { return mapEntryCost + len(name) }
+
+// add gives a name a slot, unless it has one by now.
+func (t *symbolTable) add(name string) (*symbol, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if sym := t.byName[name]; sym != nil {
-		return sym, false
+		return sym, nil
 	}
+	if t.payer != nil {
+		if err := t.payer.Charge(nameCost(name)); err != nil {
+			return nil, err
+		}
+	}
+	t.bytes += nameCost(name)
 	if t.byName == nil {
 		t.byName = map[string]*symbol{}
 	}
 	sym := &symbol{strings.Clone(name), t.next}
 	t.byName[sym.name] = sym
 	t.next++
-	return sym, true
+	return sym, nil
 }
 
 // split returns two tables that go on from t independently. Nothing may be using t.
@@ -83,7 +93,7 @@ func (t *symbolTable) split() (a, b *symbolTable) {
 	if len(t.byName) == 0 {
 		base = t.frozen
 	} else if t.depth >= maxDepth {
-		base = &symbolTable{byName: map[string]*symbol{}, next: t.next}
+		base = &symbolTable{byName: map[string]*symbol{}, next: t.next, bytes: t.bytes}
 		for f := t; f != nil; f = f.frozen {
 			maps.Copy(base.byName, f.byName)
 		}
@@ -92,7 +102,7 @@ func (t *symbolTable) split() (a, b *symbolTable) {
 }
 
 func (t *symbolTable) extend() *symbolTable {
-	return &symbolTable{frozen: t, depth: t.depth + 1, next: t.next}
+	return &symbolTable{frozen: t, id: newGeneration(), depth: t.depth + 1, next: t.next, bytes: t.bytes}
 }
 
 // intern returns the symbol of a name.
@@ -100,13 +110,47 @@ func (sh *Shell) intern(name string) *symbol {
 	if sym := sh.symbols.find(name); sym != nil {
 		return sym
 	}
-	sym, added := sh.symbols.add(name)
-	if cost := mapEntryCost + len(name); added && sh.symbols.owner != nil {
-		sh.symbols.owner.Must(cost)
-	} else if added && sh.p != nil {
-		if err := sh.p.Budget().Charge(int64(cost)); err != nil {
-			budget.Unwind(err)
-		}
+	sym, err := sh.symbols.add(name)
+	if err != nil {
+		budget.Unwind(err)
 	}
 	return sym
+}
+
+// outlive makes the run pay for the names, because a job may go on using them
+// after the child shell that owns the table has ended.
+func (t *symbolTable) outlive(sys *proc.System) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if run := sys.Account(); t.payer != run {
+		t.payer = run
+		_ = run.Charge(t.bytes) // a breach stops the job before it starts
+	}
+}
+
+// carryNames makes a new run pay for the names of earlier ones. If they have
+// piled up, it first forgets those that no variable has.
+func (sh *Shell) carryNames(p *proc.Process) {
+	if sh.symbols.bytes > min(p.Max(budget.Memory)/64, 8<<20) {
+		all, used := sh.variables(func(*variable) bool { return true }), 0
+		for _, v := range all {
+			used += nameCost(v.sym.name)
+		}
+		if used < sh.symbols.bytes/2 {
+			sh.renumber(all)
+		}
+	}
+	sh.symbols.payer = p.Sys.Account()
+	sh.symbols.payer.TryCharge(sh.symbols.bytes) // or else go on uncharged, so that the script can free something
+}
+
+// renumber starts a table that has only the names of these global variables.
+func (sh *Shell) renumber(all []*variable) {
+	sh.symbols, sh.pages = pristine().symbols.extend(), cow[[]*page]{}
+	clear(sh.recent[:])
+	for _, v := range all {
+		moved := *v
+		moved.sym = sh.intern(v.sym.name)
+		*sh.link(moved.sym, 0) = &moved
+	}
 }

@@ -151,14 +151,19 @@ func (p *page) size(birth generation) int {
 	total := pageCost
 	for _, v := range p.vars {
 		for ; v != nil && v.gen >= birth; v = v.outer {
-			total += variableCost + len(v.text) + v.room
-			if v.list != nil && v.list.gen >= birth {
-				total += v.list.size()
-			}
-			if v.table != nil && v.table.gen >= birth {
-				total += v.table.size()
-			}
+			total += v.size(birth)
 		}
+	}
+	return total
+}
+
+func (v *variable) size(birth generation) int {
+	total := variableCost + len(v.text) + v.room
+	if v.list != nil && v.list.gen >= birth {
+		total += v.list.size()
+	}
+	if v.table != nil && v.table.gen >= birth {
+		total += v.table.size()
 	}
 	return total
 }

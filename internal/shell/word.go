@@ -134,12 +134,12 @@ func (c *compiler) parts(out []part, parts []syntax.Part, quoted bool, where til
 		switch p := p.(type) {
 		case *syntax.Lit:
 			if where == noTilde || !strings.Contains(p.Text, "~") {
-				out = append(out, part{literal: p.Text, quoted: quoted})
+				out = append(out, part{literal: c.literal(p.Text), quoted: quoted})
 			} else {
-				out = appendTildes(out, p.Text, where, i == 0, i == len(parts)-1)
+				out = appendTildes(out, c.literal(p.Text), where, i == 0, i == len(parts)-1)
 			}
 		case *syntax.Quoted:
-			out = append(out, part{literal: p.Text, quoted: true})
+			out = append(out, part{literal: c.literal(p.Text), quoted: true})
 		case *syntax.DoubleQuoted:
 			out = c.doubleQuoted(out, p)
 		case *syntax.Param:

@@ -7,9 +7,14 @@ import (
 	"unicode/utf8"
 )
 
+// maxArgument is the longest argument on Linux. Messages show no more of a
+// value, since escaping a huge one would be slow and uncharged.
+const maxArgument = 128 << 10
+
 // Quote quotes a file name for a message, as in "cannot open 'x'".
 // It is gnulib's shell-escape-always style.
 func Quote(name string) string {
+	name = name[:min(len(name), maxArgument)]
 	printable := utf8.ValidString(name) && strings.IndexFunc(name, isUnprintable) < 0
 	if printable && strings.Contains(name, "'") && !strings.ContainsAny(name, "\"$`\\!&()*;<=>?[^|") {
 		return `"` + name + `"`
@@ -44,6 +49,7 @@ func Quote(name string) string {
 // QuoteIfNeeded quotes a file name only if a shell would need it, as in
 // "x: No such file or directory".
 func QuoteIfNeeded(name string) string {
+	name = name[:min(len(name), maxArgument)]
 	if name == "" || name[0] == '#' || name[0] == '~' || name == "{" || name == "}" ||
 		strings.ContainsAny(name, " !\"$&'()*:;<=>?[\\^`|") ||
 		!utf8.ValidString(name) || strings.IndexFunc(name, isUnprintable) >= 0 {
@@ -55,7 +61,6 @@ func QuoteIfNeeded(name string) string {
 // QuoteValue quotes what is not a file name, as in "invalid number: ‘x’".
 // The marks depend on the locale.
 func (c *Call) QuoteValue(value string) string {
-	const maxArgument = 128 << 10 // on Linux; escaping a huge value would be slow and uncharged
 	value = value[:min(len(value), maxArgument)]
 	var out strings.Builder
 	for value != "" {
