@@ -44,7 +44,7 @@ func (c *compiler) coproc(stmt *syntax.Stmt, cmd *syntax.Coproc) command {
 			sh.finish(1)
 			return
 		}
-		p := sh.p.Detach()
+		p := sh.detach()
 		sh.coprocess.closeIn(p)
 		fromChild, childOutput := p.Pipe()
 		childInput, toChild := p.Pipe()
