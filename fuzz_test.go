@@ -80,6 +80,7 @@ func FuzzScript(f *testing.F) {
 	for seed := range uint64(8) {
 		f.Add(generate(seed))
 	}
+	f.Add("a=([9223372036854775807]=x y); a+=(z); unset 'a[-1]'; a[0]=w")
 	f.Fuzz(func(t *testing.T, script string) { tryScript(t, script, nil) })
 }
 

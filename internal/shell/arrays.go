@@ -63,7 +63,7 @@ func (a *indexed) set(i int64, value string) {
 		a.count++
 	}
 	a.bytes += len(value) - len(old)
-	a.end = max(a.end, i+1)
+	a.end = max(a.end, i+1, i) // i+1 may overflow
 	if a.sparse == nil && a.tooSparse(i) {
 		sparse := maps.Collect(a.from(0))
 		a.sparse, a.dense = sparse, nil
@@ -108,7 +108,7 @@ func (a *indexed) remove(i int64) {
 	} else if i+1 == a.end {
 		a.end = 0
 		for index := range a.sparse {
-			a.end = max(a.end, index+1)
+			a.end = max(a.end, index+1, index)
 		}
 	}
 }

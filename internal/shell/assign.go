@@ -407,6 +407,10 @@ func (sh *Shell) storeArray(v *variable, items []item, add bool) bool {
 				continue
 			}
 		}
+		if next < 0 { // past the highest index there is
+			sh.warnf("%s: bad array subscript", it.value)
+			return false
+		}
 		sh.store(v, position{index: next}, it.value, it.add)
 		next++
 	}

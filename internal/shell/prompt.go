@@ -14,6 +14,7 @@ import (
 func (sh *Shell) expandPrompt(prompt string) string {
 	var out []byte
 	for {
+		sh.p.Check()
 		before, rest, found := strings.Cut(prompt, `\`)
 		if out = sh.appendString(out, before); !found || rest == "" {
 			out = sh.appendString(out, prompt[len(before):])
