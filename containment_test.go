@@ -165,6 +165,8 @@ func TestImportGraph(t *testing.T) {
 		"/vfs":                "os syscall golang.org/x/sys/unix",
 		"/internal/network":   "os syscall net net/http net/http/httptrace crypto/tls",
 		"/internal/cli":       "os os/signal syscall golang.org/x/term",
+		"/internal/store":     "os",
+		"/internal/session":   "",
 		"/internal/shelltest": "os os/exec",
 		"/cmd/whelk":          "os",
 		"/cmd/bench":          "os os/exec syscall",

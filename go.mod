@@ -24,5 +24,6 @@ require (
 require (
 	github.com/JohannesKaufmann/dom v0.3.1 // indirect
 	github.com/JohannesKaufmann/html-to-markdown/v2 v2.5.2 // indirect
+	github.com/gofrs/flock v0.13.1 // indirect
 	golang.org/x/net v0.65.0 // indirect
 )

@@ -95,6 +95,7 @@ func (c *config) furnish(files *vfs.FS) error {
 		errs = append(errs, describeUser(files, id), files.Chown(homeDir, id.UID, id.GID, false), files.Chown(ProjectDir, id.UID, id.GID, false))
 		files.SetUser(id.UID, id.GID)
 	}
+	c.system = files.Snapshot()
 	for _, step := range c.steps {
 		errs = append(errs, step(files))
 	}

@@ -32,6 +32,9 @@ type config struct {
 	steps    []func(*vfs.FS) error
 	err      error
 
+	// The files before any option has added its own, and after all have.
+	system, initial *vfs.Snapshot
+
 	rules       *policy.Rules // nil if there are none
 	protected   []string
 	policy      *policy.Policy

@@ -67,7 +67,7 @@ func New(options ...Option) (*Sandbox, error) {
 	if err != nil {
 		return nil, errors.Join(err, files.Close())
 	}
-	c.steps = nil
+	c.steps, c.initial = nil, files.Snapshot()
 	s.shell = shell.New(&s.runtime)
 	return s, nil
 }

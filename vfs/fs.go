@@ -34,6 +34,7 @@ type tree struct {
 type version struct {
 	nodes   trie[node]
 	aliases trie[nodeID] // see [tree.aliasOf]
+	bases   *entry       // see [tree.noteBase]; by path, with fingerprints for ids
 	root    nodeID
 	lastID  nodeID
 	usage   int64

@@ -33,10 +33,7 @@ func (f *FS) WriteLazy(path string, load func() ([]byte, error), perm fs.FileMod
 	})
 }
 
-// load fills the lazy file of which n is a copy. The tree must not be locked,
-// since the embedder's function may be slow or use the filesystem.
-func (t *tree) load(n *node) error {
-	lazy := n.lazy
+func (lazy *lazyContent) fill() error {
 	lazy.mu.Lock()
 	defer lazy.mu.Unlock()
 	if lazy.load != nil {
@@ -46,6 +43,16 @@ func (t *tree) load(n *node) error {
 		}
 		lazy.content.writeAt(lastEpoch.Add(1), data, 0)
 		lazy.load = nil
+	}
+	return nil
+}
+
+// load fills the lazy file of which n is a copy. The tree must not be locked,
+// since the embedder's function may be slow or use the filesystem.
+func (t *tree) load(n *node) error {
+	lazy := n.lazy
+	if err := lazy.fill(); err != nil {
+		return err
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

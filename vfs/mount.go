@@ -146,9 +146,7 @@ func (t *tree) cover(point, root *node) error {
 	} else {
 		t.setEntry(t.edit(point.parent), point.name, root)
 	}
-	for n := root; !n.pinned; n = t.edit(n.parent) {
-		n.pinned = true
-	}
+	t.pin(root.id)
 	m := root.mount
 	m.root, m.rootMode, m.dev = root.id, root.mode, uint64(len(t.mounts))+2
 	m.users.Store(1)

@@ -119,6 +119,7 @@ func (t *tree) own(n *node) (*node, error) {
 // copyUp stores a transient node that lies directly in an editable directory.
 func (t *tree) copyUp(dir, n *node) (err error) {
 	name := n.name
+	t.noteBase(n)
 	if n.isSymlink() {
 		if n.target, err = n.readlink(); err != nil {
 			return err

@@ -87,6 +87,7 @@ func (t *tree) remove(at place) error {
 	if err := t.clearEntry(dir, at.name); err != nil {
 		return err
 	}
+	t.noteName(at)
 	dir.touch(t.now())
 	t.unlinked(dir, at.node, dir.mtime)
 	return nil

@@ -103,6 +103,8 @@ func (t *tree) move(source, target place) error {
 		t.release(cost)
 		return err
 	}
+	t.noteName(source)
+	t.noteName(target)
 	t.setEntry(to, target.name, n)
 	n.ctime = t.now()
 	from.touch(n.ctime)

@@ -119,18 +119,26 @@ func (sh *Shell) importFunction(entry, value string) bool {
 	if !ok || !suffixed || !strings.HasPrefix(value, "() ") {
 		return false
 	}
-	parser := syntax.NewParser(&sh.p.Account, name+" "+value, 0)
+	def := sh.parseFunction(name, name+" "+value, 0)
+	if def != nil {
+		sh.define(name, &function{body: &functionBody{def: def}, def: def, source: "environment", attrs: attrExport})
+	}
+	return def != nil
+}
+
+// parseFunction returns the definition of name that text starts with, or nil.
+func (sh *Shell) parseFunction(name, text string, line int) *syntax.FuncDef {
+	parser := syntax.NewParser(&sh.p.Account, text, line)
 	parser.Extglob = true
 	list, err := parser.Next()
 	sh.p.Release(parser.Charged())
-	if err != nil || len(list.Items) != 1 || len(list.Items[0].Pipelines[0].Stages) != 1 {
-		return false
+	if err != nil || list == nil || len(list.Items) != 1 || len(list.Items[0].Pipelines[0].Stages) != 1 {
+		return nil
 	}
-	def, ok := list.Items[0].Pipelines[0].Stages[0].Cmd.(*syntax.FuncDef)
-	if ok && def.Name.Raw == name {
-		sh.define(name, &function{body: &functionBody{def: def}, def: def, source: "environment", attrs: attrExport})
+	if def, ok := list.Items[0].Pipelines[0].Stages[0].Cmd.(*syntax.FuncDef); ok && def.Name.Raw == name {
+		return def
 	}
-	return ok
+	return nil
 }
 
 // startUp gives a new shell its environment and directory.
