@@ -431,8 +431,10 @@ func (sh *Shell) storePairs(v *variable, items []item, old *assoc) bool {
 		case !it.keyed:
 			sh.warnf("%s: %s: must use subscript when assigning associative array", v.sym.name, it.value)
 			continue
-		case it.add && old != v.table && !v.is(attrInteger):
-			if it.add = false; old != nil {
+		case it.add && old != v.table:
+			if it.add = false; old != nil && v.is(attrInteger) {
+				it.value = strconv.FormatInt(sh.evalText(old.items[it.key].value)+sh.evalText(it.value), 10)
+			} else if old != nil {
 				it.value = old.items[it.key].value + it.value
 			}
 		}

@@ -146,6 +146,7 @@ func (b *builtin) help(sh *Shell) int {
 
 // usage prints the running builtin's synopsis and returns the status of a usage error.
 func (sh *Shell) usage() int {
+	sh.misused = sh.caller != ""
 	if b := findBuiltin(sh.caller); b != nil {
 		sh.stderr(b.name + ": usage: " + b.usageLine() + "\n")
 	}

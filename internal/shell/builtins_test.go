@@ -59,6 +59,10 @@ var builtinsCases = []shelltest.Case{
 		Stdout: "alias -- -x=\\'\n"},
 	{Name: "options of a child shell", Script: "echo 'echo rc' >rc; bash -rcfile rc -i -c 'echo $PS2'; bash -norc -c 'echo $-'; :",
 		Stdout: "rc\n>\nhBc\n", AnyStderr: true},
+	{Name: "what ends a POSIX shell", Script: "set -o posix; (export 1a=b; echo on); (unset -z; echo no); (f-g() { :; }; echo no); (for 1 in a; do :; done; echo no); echo $?",
+		Stdout: "on\n2\n", AnyStderr: true},
+	{Name: "write errors", Script: "type echo >/dev/full; echo $?; ulimit -a >/dev/full; echo $?",
+		Stdout: "1\n1\n", AnyStderr: true},
 }
 
 func TestBuiltins(t *testing.T)       { shelltest.Run(t, builtinsCases) }

@@ -130,6 +130,10 @@ func (c *compiler) stmt(stmt *syntax.Stmt) command {
 	}
 	outer := c.substitutes
 	c.substitutes = false
+	if subshell, ok := stmt.Cmd.(*syntax.Subshell); ok {
+		defer func() { c.substitutes = outer }()
+		return c.subshell(stmt, subshell)
+	}
 	run := c.compound(stmt)
 	redirects := c.redirects(stmt.Redirs)
 	needsUndo := c.substitutes || redirects != nil
@@ -154,8 +158,6 @@ func (c *compiler) compound(stmt *syntax.Stmt) command {
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.Group:
 		return c.list(cmd.Body)
-	case *syntax.Subshell:
-		return c.subshell(stmt, cmd)
 	case *syntax.If:
 		return c.ifCommand(cmd)
 	case *syntax.While:
@@ -180,11 +182,20 @@ func (c *compiler) compound(stmt *syntax.Stmt) command {
 
 func (c *compiler) subshell(stmt *syntax.Stmt, cmd *syntax.Subshell) command {
 	body, tail := c.list(cmd.Body), lastCommand(cmd.Body)
+	if redirects, commands := c.redirects(stmt.Redirs), body; redirects != nil {
+		body = func(sh *Shell) {
+			if !sh.redirect(redirects) {
+				sh.status = 1
+				return
+			}
+			sh.keepFDs(0)
+			commands(sh)
+		}
+	}
 	return func(sh *Shell) {
 		sh.line = stmt.Line
 		if sh.tail == stmt { // a stage or job has its own process already
 			sh.tail, sh.loops, sh.replaceable = tail, 0, true
-			sh.keepFDs(0)
 			body(sh)
 			return
 		}

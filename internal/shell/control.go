@@ -85,7 +85,9 @@ func (c *compiler) forCommand(stmt *syntax.Stmt, cmd *syntax.For) command {
 		return func(sh *Shell) {
 			sh.line = stmt.Line
 			sh.warnf("`%s': not a valid identifier", cmd.Name)
-			sh.setStatus(1)
+			if sh.setStatus(1); sh.opts[optPosix] {
+				sh.status = sh.specialFailure(2)
+			}
 		}
 	}
 	sym, words, body := c.sh.intern(cmd.Name), c.words(cmd.Words), c.list(cmd.Body)

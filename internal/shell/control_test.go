@@ -71,6 +71,10 @@ var controlCases = []shelltest.Case{
 		AnyStderr: true, Status: 1},
 	{Name: "ERR after a subshell stage", Script: "trap 'echo e' ERR; : | (exit 3); :",
 		Stdout: "e\ne\n"},
+	{Name: "exit in a subshell's EXIT trap", Script: `(trap 'false; exit' EXIT; :); echo $?; trap '(trap "echo inner" EXIT)' EXIT`,
+		Stdout: "0\ninner\n"},
+	{Name: "BASH_COMMAND after a pipeline", Script: "trap 'echo $BASH_COMMAND' ERR; true | false",
+		Stdout: "false\n", Status: 1},
 }
 
 func TestControl(t *testing.T)       { shelltest.Run(t, controlCases) }

@@ -13,6 +13,7 @@ type declarer struct {
 	// scope is where new variables go, or -1 to use the binding that is visible.
 	scope   int
 	inherit bool
+	refused bool // an assignment failed
 }
 
 func attributesOf(letters uint64) (attrs attribute) {
@@ -78,10 +79,11 @@ func builtinExport(sh *Shell, args []string) int {
 		return d.functions(args, false, false)
 	}
 	d.on |= attributesOf(f.on) & attrArray
-	if d.declareAll(args) != 0 {
-		return sh.specialFailure(1)
+	status := d.declareAll(args)
+	if d.refused {
+		return sh.specialFailure(status)
 	}
-	return 0
+	return status
 }
 
 func (d *declarer) onlyMarks() bool { return d.sh.caller == "export" || d.sh.caller == "readonly" }
@@ -252,6 +254,7 @@ func (d *declarer) changeable(v *variable, assigns bool) *variable {
 	case !v.is(attrReadonly) || !assigns && d.off&attrReadonly == 0:
 		return v
 	case d.onlyMarks():
+		d.refused = true
 		d.sh.faultf("%s: readonly variable", v.sym.name)
 	default:
 		d.sh.failf("%s: readonly variable", v.sym.name)

@@ -83,6 +83,9 @@ func (sh *Shell) runExitTrap() {
 	action, status, tested, exited := sh.traps[trapExit], sh.status, sh.tested, false
 	delete(sh.traps, trapExit)
 	sh.flow, sh.tested = flowOn, 0
+	if sh.trapFrames < 0 { // what is running is the parent's trap
+		sh.running &^= trapExit.bit()
+	}
 	_ = sh.survive(func(sh *Shell) { // a signal only cuts the trap short
 		sh.runTrap(trapExit, action)
 		exited = sh.flow == flowExit
@@ -160,6 +163,10 @@ func (sh *Shell) abort() {
 	if sh.opts[optPosix] {
 		sh.die()
 	}
+	sh.dropLine()
+}
+
+func (sh *Shell) dropLine() {
 	sh.setStatus(1)
 	panic(jump{fatal: sh.opts[optErrExit]})
 }

@@ -65,7 +65,7 @@ func builtinReturn(sh *Shell, args []string) int {
 
 func builtinExit(sh *Shell, args []string) int {
 	status := sh.status
-	if sh.running&trapExit.bit() != 0 && sh.subshells == 0 {
+	if sh.running&trapExit.bit() != 0 && sh.trapFrames >= 0 {
 		status = sh.statusBeforeTrap
 	}
 	n, ok := sh.countArgument(args, int64(status))

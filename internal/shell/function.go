@@ -75,6 +75,9 @@ func (c *compiler) funcDef(stmt *syntax.Stmt, def *syntax.FuncDef) command {
 		case strings.ContainsAny(name, "$`'\"\\"):
 			sh.warnf("`%s': not a valid identifier", name)
 			sh.finish(1)
+		case sh.opts[optPosix] && !syntax.IsName(name):
+			sh.warnf("`%s': not a valid identifier", name)
+			sh.status, sh.flow = 2, flowExit
 		case sh.opts[optPosix] && isSpecialBuiltin(name):
 			sh.warnf("`%s': is a special builtin", name)
 			sh.status, sh.flow = 2, flowExit

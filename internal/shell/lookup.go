@@ -92,11 +92,11 @@ func builtinType(sh *Shell, args []string) (status int) {
 		for _, m := range found {
 			switch {
 			case f.has('t'):
-				sh.print(m.kind + "\n")
+				status |= sh.print(m.kind + "\n")
 			case !pathOnly:
-				sh.print(sh.describe(name, m, f.has('a')))
+				status |= sh.print(sh.describe(name, m, f.has('a')))
 			case m.kind == "file":
-				sh.print(m.text + "\n")
+				status |= sh.print(m.text + "\n")
 			}
 		}
 	}

@@ -101,6 +101,11 @@ func (sh *Shell) runPipeline(stmts []*syntax.Stmt, bodies []command) {
 	if sh.watchful && !sh.announceStages(stmts[:forked]) {
 		return
 	}
+	for _, stmt := range stmts[:forked] {
+		if _, simple := stmt.Cmd.(*syntax.Simple); simple && sh.running == 0 {
+			sh.stmt = stmt // for BASH_COMMAND
+		}
+	}
 	stages, input := sh.plumb(stmts, bodies[:forked], lastPipe)
 	statuses := make([]int, len(stmts))
 	running := stages[0].running

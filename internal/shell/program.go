@@ -386,7 +386,7 @@ func builtinExec(sh *Shell, args []string) int {
 	if path == "" {
 		sh.p.Sys.NoteUnsupported(args[0])
 		sh.failf("%s: not found", args[0])
-		if sh.opts[optExecFail] || sh.origin.interactive {
+		if sh.subshells == 0 && (sh.opts[optExecFail] || sh.origin.interactive) {
 			return status
 		}
 	} else {

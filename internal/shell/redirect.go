@@ -128,8 +128,11 @@ func (r *redirect) apply(sh *Shell) bool {
 
 func (r *redirect) expand(sh *Shell) (string, bool) {
 	base := len(sh.args)
-	r.target.expand(sh)
 	defer sh.popArgs(base)
+	if sh.opts[optPosix] && !r.target.single { // POSIX neither splits nor globs it
+		return r.target.text(sh), true
+	}
+	r.target.expand(sh)
 	if len(sh.args) != base+1 {
 		return "", false
 	}

@@ -39,6 +39,10 @@ E
 		Stdout: "1\n0\n", AnyStderr: true},
 	{Name: "coprocess descriptors stay out of jobs", Script: `coproc cat; { while [ ! -e stop ]; do sleep 0.01; done; } & eval "exec ${COPROC[1]}>&-"; wait $COPROC_PID; touch stop; wait; echo ${COPROC-unset}`,
 		Stdout: "unset\n"},
+	{Name: "a subshell's redirections are expanded in it", Script: "i=0; (echo a) >$((i++)); echo $i; (:) >${u?} || echo failed; (trap 'echo t' EXIT) >f; cat f",
+		Stdout: "0\nfailed\nt\n", AnyStderr: true},
+	{Name: "POSIX targets are not globbed", Script: "set -o posix; touch ab; echo x >a*; ls",
+		Stdout: "a*\nab\n"},
 }
 
 func TestRedirection(t *testing.T)       { shelltest.Run(t, redirectionCases) }

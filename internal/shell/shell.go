@@ -57,10 +57,11 @@ type Shell struct {
 	traps              map[trapID]string
 	running            uint8 // the traps in progress, by trapID.bit
 	statusBeforeTrap   int
-	trapFrames         int           // how many frames the running trap found
+	trapFrames         int           // how many frames the running trap found, or -1 if it is a parent's
 	statusBeforeReturn int           // what the RETURN trap sees
 	quiet              *syntax.Stmt  // a stage or job whose traps are the parent's business
 	ended              chan struct{} // gets a token when a job ends
+	misused            bool          // the running builtin has shown its usage
 	substituted        bool          // the current command has run a command substitution
 	expressions        map[string]*expression
 	recent             [2]*commandLine // the last main script, and the last other text
@@ -169,7 +170,7 @@ var spareShells = sync.Pool{New: func() any { return new(Shell) }}
 func (sh *Shell) subshell(p *proc.Process) *Shell {
 	child := spareShells.Get().(*Shell)
 	child.state, child.ifs, child.running = sh.state, sh.ifs, sh.running
-	child.gen = newGeneration()
+	child.gen, child.trapFrames = newGeneration(), -1
 	child.birth = child.gen
 	child.subshells++
 	child.frames = slices.Clip(sh.frames)

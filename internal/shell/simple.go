@@ -214,7 +214,11 @@ func (sh *Shell) dispatch(b *builtin, argv []string, last bool) int {
 	} else {
 		status = b.run(sh, argv[1:])
 	}
-	sh.caller = outer
+	if sh.caller = outer; sh.misused {
+		if sh.misused = false; isSpecialBuiltin(b.name) {
+			return sh.specialFailure(status)
+		}
+	}
 	return status
 }
 
@@ -237,8 +241,10 @@ func (s *simple) evaluatePrefix(sh *Shell) []binding {
 		value := a.prefixValue(sh)
 		ref, ok := sh.writable(a.ref)
 		if !ok {
-			if sh.opts[optPosix] {
-				sh.abort()
+			if sh.opts[optPosix] && isSpecialBuiltin(s.name) {
+				sh.die()
+			} else if sh.opts[optPosix] {
+				sh.dropLine()
 			}
 			continue
 		}

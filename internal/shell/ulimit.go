@@ -36,7 +36,7 @@ var resources = [...]resource{
 
 // builtinUlimit shows and records limits. Only the budget is enforced, so
 // lowering one that a script could run into is noted as unsupported.
-func builtinUlimit(sh *Shell, args []string) int {
+func builtinUlimit(sh *Shell, args []string) (status int) {
 	var f flagSet
 	var requests []flagValue // a resource, and the limit that follows it
 	for len(args) > 0 {
@@ -81,12 +81,12 @@ func builtinUlimit(sh *Shell, args []string) int {
 				return 1
 			}
 		case len(requests) == 1:
-			sh.print(value + "\n")
+			status |= sh.print(value + "\n")
 		default:
-			sh.printf("%-20s %19s %s\n", r.name, "("+r.unit+"-"+string(r.letter)+")", value)
+			status |= sh.printf("%-20s %19s %s\n", r.name, "("+r.unit+"-"+string(r.letter)+")", value)
 		}
 	}
-	return 0
+	return status
 }
 
 func (sh *Shell) ulimit(kind string, letter byte, fallback string) string {

@@ -71,6 +71,8 @@ var variablesCases = []shelltest.Case{
 		Stdout: "2\n3\n1\n0\n"},
 	{Name: "variables that mirror options", Script: "set -o posix -o ignoreeof; echo $POSIXLY_CORRECT $IGNOREEOF; set +o posix; echo ${POSIXLY_CORRECT-unset}",
 		Stdout: "y 10\nunset\n"},
+	{Name: "+= in a new integer table", Script: "declare -Ai n=([a]=1); n=([a]+=5); declare -p n",
+		Stdout: "declare -Ai n=([a]=\"6\" )\n"},
 }
 
 func TestVariables(t *testing.T)       { shelltest.Run(t, variablesCases) }
