@@ -55,6 +55,26 @@ func (c *Call) Getenv(name string) string { return c.call.Getenv(name) }
 // it before allocating what a script can make large, and return its error.
 func (c *Call) Charge(bytes int) error { return c.call.Charge(bytes) }
 
+// Stat describes a file as the script sees it, following links.
+func (c *Call) Stat(name string) (vfs.Info, error) { return c.call.Stat(name) }
+
+// ReadDir lists a directory as the script would.
+func (c *Call) ReadDir(name string) ([]vfs.Entry, error) { return c.call.ReadDir(name) }
+
+// MkdirAll makes a directory and its parents as the script would.
+func (c *Call) MkdirAll(name string) error { return c.call.MkdirAll(name, 0o777) }
+
+// CopyFile reads a file as the script would, and streams it to w.
+func (c *Call) CopyFile(w io.Writer, name string) error {
+	f, err := c.call.OpenFile(name, vfs.ReadOnly, 0)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	_, err = io.Copy(w, proc.Stream{Process: c.call.Process, File: f})
+	return err
+}
+
 // ReadFile reads a file as the script would, and charges its size.
 func (c *Call) ReadFile(name string) ([]byte, error) { return c.call.ReadFile(name) }
 

@@ -68,7 +68,7 @@ type Script struct {
 // status. The directory, variables, functions,
 // aliases and shopt options carry over to the next run.
 func (sh *Shell) Run(p *proc.Process, s *Script) int {
-	sh.rt.reset(p)
+	sh.rt.Reset(p)
 	fresh := sh.dir == ""
 	if fresh {
 		sh.dir, sh.umask = s.BaseDir, p.Umask
@@ -117,7 +117,8 @@ func (sh *Shell) Run(p *proc.Process, s *Script) int {
 	return status
 }
 
-func (rt *Runtime) reset(p *proc.Process) {
+// Reset readies the runtime for the run whose first process is p.
+func (rt *Runtime) Reset(p *proc.Process) {
 	rt.maxString, rt.maxArray = p.Max(budget.StringSize), p.Max(budget.ArrayLength)
 	rt.maxTurns, rt.maxCalls, rt.maxFDs = p.Max(budget.LoopTurns), p.Max(budget.CallDepth), p.Max(budget.Descriptors)
 	rt.maxCommands = p.Budget().Limits[budget.Commands]
