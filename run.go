@@ -235,7 +235,11 @@ func (c *capture) Write(b []byte) (int, error) {
 		return int(room), c.budget.Exceed(budget.Output)
 	}
 	if len(b) > cap(c.data)-len(c.data) { // append alone grows large slices too timidly
-		c.data = slices.Grow(c.data, max(len(b), len(c.data)))
+		more := max(len(b), len(c.data))
+		if !c.budget.Borrow(int64(more)) {
+			return 0, c.budget.Exceed(budget.Memory)
+		}
+		c.data = slices.Grow(c.data, more)
 	}
 	c.data = append(c.data, b...)
 	return len(b), nil

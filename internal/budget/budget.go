@@ -24,6 +24,7 @@ type Budget struct {
 
 	used, peak atomic.Int64
 	ended      atomic.Pointer[cause] // why the current run was cut short
+	lender     atomic.Pointer[Lender]
 
 	mu   sync.Mutex // guards root and the links between accounts
 	root *Account
@@ -47,6 +48,7 @@ func (b *Budget) Start(ctx context.Context) *Run {
 	b.ended.Store(nil)
 	b.mu.Unlock()
 	b.peak.Store(b.used.Load())
+	b.lender.Store(lenderOf(ctx))
 	if timeout := b.Limits[Timeout]; timeout > 0 {
 		r.timer = time.AfterFunc(time.Duration(timeout), func() { b.end(&r.Account, &Breach{Timeout, timeout}) })
 	}
@@ -76,6 +78,7 @@ func (r *Run) Finish() error {
 		r.unwatch()
 	}
 	b := r.budget
+	b.lender.Store(nil)
 	b.mu.Lock()
 	b.root = nil
 	b.mu.Unlock()
@@ -139,7 +142,8 @@ func (b *Budget) tryCharge(n int64) bool {
 		return false
 	}
 	used := b.used.Add(n)
-	if ceiling := b.Limits[Memory]; ceiling > 0 && used > ceiling {
+	rise := used - b.peak.Load()
+	if ceiling := b.Limits[Memory]; ceiling > 0 && used > ceiling || rise > 0 && !b.Borrow(rise) {
 		b.used.Add(-n)
 		return false
 	}
