@@ -64,6 +64,9 @@ func (c *Call) ReadDir(name string) ([]vfs.Entry, error) { return c.call.ReadDir
 // MkdirAll makes a directory and its parents as the script would.
 func (c *Call) MkdirAll(name string) error { return c.call.MkdirAll(name, 0o777) }
 
+// Remove removes a file as the script would.
+func (c *Call) Remove(name string) error { return c.call.Unlink(name) }
+
 // CopyFile reads a file as the script would, and streams it to w.
 func (c *Call) CopyFile(w io.Writer, name string) error {
 	f, err := c.call.OpenFile(name, vfs.ReadOnly, 0)

@@ -161,15 +161,18 @@ func TestImportGraph(t *testing.T) {
 	const module = "github.com/whelk-sh/whelk"
 	// Each of these may import what follows it. No other package may import any of that.
 	doors := map[string]string{
-		"":                    "os net net/http",
-		"/vfs":                "os syscall golang.org/x/sys/unix",
-		"/internal/network":   "os syscall net net/http net/http/httptrace crypto/tls",
-		"/internal/cli":       "os os/signal syscall golang.org/x/term",
-		"/internal/store":     "os",
-		"/internal/session":   "",
-		"/internal/shelltest": "os os/exec",
-		"/cmd/whelk":          "os",
-		"/cmd/bench":          "os os/exec syscall",
+		"":                                      "os net net/http",
+		"/vfs":                                  "os syscall golang.org/x/sys/unix",
+		"/internal/network":                     "os syscall net net/http net/http/httptrace crypto/tls",
+		"/internal/cli":                         "os os/signal syscall golang.org/x/term",
+		"/internal/store":                       "os",
+		"/internal/session":                     "",
+		"/internal/shelltest":                   "os os/exec",
+		"/cmd/whelk":                            "os",
+		"/cmd/bench":                            "os os/exec syscall",
+		"/internal/result":                      "",
+		"/internal/server":                      "net net/http",
+		"/internal/store/postgres/postgrestest": "os os/exec os/user syscall",
 	}
 	reachesHost := func(name string) bool {
 		first, _, _ := strings.Cut(name, "/")
