@@ -115,7 +115,7 @@ func (sh *Shell) attempt(caller string, e *expression, base int) (n int64, ok bo
 	outerBase, outerCaller, depth := sh.holeBase, sh.caller, sh.arithmeticDepth
 	defer func() {
 		sh.holeBase, sh.caller, sh.arithmeticDepth = outerBase, outerCaller, depth
-		if ok {
+		if ok || sh.p.Stopped() {
 			return
 		}
 		recovered := recover()

@@ -31,6 +31,7 @@ type arithParser struct {
 	top      int // the depth of the outermost operators
 	// settled is what bash, which evaluates as it reads, has run by now.
 	settled evaluator
+	failed  bool // an arithSyntaxError is on its way
 }
 
 type arithSyntaxError struct {
@@ -45,7 +46,7 @@ func (c *compiler) expression(text string) (e *expression) {
 	}
 	depth := c.depth
 	defer func() {
-		if e != nil {
+		if !p.failed {
 			return
 		}
 		recovered := recover()
@@ -79,6 +80,7 @@ func (p *arithParser) fail(message string) {
 	if at == len(p.text) {
 		at = p.previous
 	}
+	p.failed = true
 	panic(arithSyntaxError{message, at})
 }
 
@@ -267,6 +269,7 @@ func (p *arithParser) variable() reference {
 	}
 	ref := reference{sym: p.sh.intern(rest[:n])}
 	if n < len(rest) && rest[n] == '[' {
+		p.sh.p.Check()
 		end := closingBracket(rest, n)
 		if end < 0 {
 			p.fail("bad array subscript")

@@ -90,8 +90,9 @@ func (sh *Shell) searchCDPath(dir string) (string, bool) {
 	first, _, _ := strings.Cut(dir, "/")
 	if list, _ := sh.named("CDPATH"); list != "" && first != "" && first != "." && first != ".." {
 		for candidate := range candidates(list, dir) {
+			sh.p.Check()
 			if info, err := sh.p.Stat(candidate); err == nil && info.IsDir() {
-				return candidate, candidate != "./"+dir || slices.Contains(strings.Split(list, ":"), ".")
+				return candidate, candidate != "./"+dir || strings.Contains(":"+list+":", ":.:")
 			}
 		}
 	}

@@ -51,6 +51,9 @@ func (sh *Shell) rollBack(m mark) {
 func (sh *Shell) try(code func(*Shell)) (caught *jump) {
 	m := sh.mark()
 	defer func() {
+		if sh.p.Stopped() { // panicking anew at every level would take quadratic time
+			return
+		}
 		if recovered := recover(); recovered != nil {
 			j, ok := recovered.(jump)
 			if !ok {

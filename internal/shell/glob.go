@@ -2,6 +2,7 @@ package shell
 
 import (
 	"io/fs"
+	"iter"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -169,7 +170,7 @@ func (g *globber) walk(dir string, i int) {
 		g.descend(dir, i)
 		return
 	}
-	for _, entry := range g.matches(dir, i) {
+	for entry := range g.matches(dir, i) {
 		if i == last {
 			sh.push(dir + entry.Name)
 		} else if entry.Type&(fs.ModeDir|fs.ModeSymlink) != 0 {
@@ -184,7 +185,7 @@ func (g *globber) descend(dir string, i int) {
 	if i < last {
 		g.walk(dir, i+1)
 	}
-	for _, entry := range g.matches(dir, i) {
+	for entry := range g.matches(dir, i) {
 		if i == last {
 			g.sh.push(dir + entry.Name)
 		}
@@ -196,7 +197,19 @@ func (g *globber) descend(dir string, i int) {
 	}
 }
 
-func (g *globber) matches(dir string, i int) []vfs.Entry {
+// matches yields the entries of dir that match component i. They count as held
+// meanwhile, since the walk may list the same directory again at every level.
+func (g *globber) matches(dir string, i int) iter.Seq[vfs.Entry] {
+	return func(yield func(vfs.Entry) bool) {
+		const entryCost = 32
+		entries := g.list(dir, i)
+		g.sh.alloc(entryCost * cap(entries))
+		slices.Values(entries)(yield)
+		g.sh.transient -= entryCost * cap(entries)
+	}
+}
+
+func (g *globber) list(dir string, i int) []vfs.Entry {
 	sh := g.sh
 	entries, _ := sh.p.ReadDir(dir + ".") // what cannot be read has no matches
 	if !sh.opts[optGlobSkipDots] && strings.HasPrefix(g.components[i], ".") {

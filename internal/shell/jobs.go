@@ -119,6 +119,7 @@ func listed(jobs []*job) []*job {
 }
 
 func (sh *Shell) jobOf(pid int) *job {
+	sh.p.Check()
 	for _, j := range slices.Backward(sh.jobs) {
 		if j.process.PID == pid {
 			return j
@@ -129,6 +130,7 @@ func (sh *Shell) jobOf(pid int) *job {
 
 // findJob returns the job that %spec names, or nil after a message.
 func (sh *Shell) findJob(jobs []*job, spec string) *job {
+	sh.p.Check()
 	name := strings.TrimPrefix(spec, "%")
 	jobs = listed(jobs)
 	for i, j := range slices.Backward(jobs) {

@@ -212,6 +212,7 @@ func builtinSource(sh *Shell, args []string) int {
 	path := args[0]
 	if !strings.Contains(path, "/") && sh.opts[optSourcePath] {
 		for candidate := range candidates(sh.value(symPath), path) {
+			sh.p.Check()
 			if info, err := sh.p.Stat(candidate); err == nil && !info.IsDir() {
 				path = candidate
 				break

@@ -268,6 +268,9 @@ func (sh *Shell) LiveBytes() int {
 		total += functionsSize(sh.functions.value, func(_ string, f *function) bool { return f.gen >= sh.birth })
 	}
 	total += textsSize(sh.aliases.value) + textsSize(sh.specs.value)
+	if sh.ifs != nil {
+		total += len(sh.ifs.text)
+	}
 	for _, f := range sh.frames {
 		for _, action := range f.hiddenTraps {
 			total += len(action)
