@@ -385,6 +385,9 @@ func (sh *Shell) storeArray(v *variable, items []item, add bool) bool {
 		return sh.storePairs(v, items, old)
 	}
 	next := sh.editList(v).end
+	if _, taken := v.list.get(next); taken { // the highest index there is
+		next++
+	}
 	if list := v.list; list.sparse == nil && len(items) > cap(list.dense) {
 		sh.heap.Alloc(stringCost * (len(list.dense) + len(items)))
 		list.dense = slices.Grow(list.dense, len(items))

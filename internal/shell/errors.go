@@ -1,10 +1,12 @@
 package shell
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/whelk-sh/whelk/internal/budget"
+	"github.com/whelk-sh/whelk/internal/proc"
 	"github.com/whelk-sh/whelk/internal/syntax"
 )
 
@@ -71,7 +73,7 @@ func (sh *Shell) try(code func(*Shell)) (caught *jump) {
 // and returns the exit status.
 func (sh *Shell) live(body func(*Shell)) int {
 	killer := sh.survive(body)
-	if sh.traps[trapExit] != "" && killer != error(sigKill) && sh.p.Resume() {
+	if sh.traps[trapExit] != "" && !errors.Is(killer, proc.SIGKILL) && sh.p.Resume() {
 		sh.runExitTrap()
 		if killer != nil {
 			sh.p.Stop(killer)

@@ -19,8 +19,6 @@ const (
 	trapReturn
 )
 
-const sigKill = proc.SIGKILL
-
 func (id trapID) isSignal() bool { return id > trapExit && id < trapDebug }
 
 // bit returns the trap's place in Shell.running. All signals share one.

@@ -178,16 +178,7 @@ func (sh *Shell) peek(sym *symbol) *variable {
 	return nil
 }
 
-// peekAt returns the newest binding in the given scope or below.
-func (sh *Shell) peekAt(sym *symbol, scope int) *variable {
-	v := sh.peek(sym)
-	for v != nil && int(v.scope) > scope {
-		v = v.outer
-	}
-	return v
-}
-
-// link returns the pointer to what peekAt returns, ready to be changed.
+// link returns the pointer to the newest binding in the given scope or below, ready to be changed.
 // It charges nothing, so that scopes can be left after a breach.
 func (sh *Shell) link(sym *symbol, scope int) **variable {
 	i := sym.slot / pageSize

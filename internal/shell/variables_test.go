@@ -73,6 +73,8 @@ var variablesCases = []shelltest.Case{
 		Stdout: "y 10\nunset\n"},
 	{Name: "+= in a new integer table", Script: "declare -Ai n=([a]=1); n=([a]+=5); declare -p n",
 		Stdout: "declare -Ai n=([a]=\"6\" )\n"},
+	{Name: "appending past the highest index", Script: "a[9223372036854775807]=x; a+=(y)\necho ${a[@]}", Stdout: "x\n", AnyStderr: true,
+		Differs: "bash wraps round to a negative index"},
 }
 
 func TestVariables(t *testing.T)       { shelltest.Run(t, variablesCases) }
