@@ -120,7 +120,7 @@ func secretInDir(dir, name string) bool {
 	case in("/.azure/"):
 		return strings.Contains(name, "token") || name == "service_principal_entries.json"
 	}
-	return in("/.config/gcloud/") || in("/.gnupg/") || in("/.kube/") && name == "config" ||
+	return in("/.config/gcloud/") || in("/.gnupg/") || in("/.local/state/whelk/") || in("/.kube/") && name == "config" ||
 		in("/.docker/") && name == "config.json" || in("/.config/gh/") && name == "hosts.yml"
 }
 

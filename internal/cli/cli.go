@@ -46,6 +46,8 @@ func Main(args []string, stdin, stdout, stderr *os.File) int {
 	case a.version || len(args) == 1 && args[0] == "version":
 		a.print("whelk " + version() + "\n")
 		return 0
+	case !a.command && set.Arg(0) == "session":
+		return a.manageSessions(set.Args()[1:])
 	}
 	status, err := a.run(set.Args())
 	if err != nil {
@@ -79,8 +81,7 @@ func (a *app) run(args []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	terminal := isTerminal(a.stdin)
-	interactive := !a.command && len(args) == 0 && terminal && !a.json
+	interactive := !a.command && len(args) == 0 && isTerminal(a.stdin) && !a.json
 	if interactive && !a.set.Changed("timeout") {
 		a.timeout = 0
 	}
@@ -95,25 +96,42 @@ func (a *app) run(args []string) (int, error) {
 	}
 	defer func() { _ = sandbox.Close() }() // only directory handles are open by now
 	a.tuneCollector()
+	status := 0
+	err = a.inSession(sandbox, func(sandbox *whelk.Sandbox, save func(note string) error) (err error) {
+		resume, err := a.resumeOptions(sandbox)
+		if err == nil {
+			status, err = a.execute(audit.ctx, sandbox, script, interactive, append(options, resume...), save)
+		}
+		return err
+	})
+	return status, err
+}
 
+// execute runs the script, saves what it did and reports how it ended.
+func (a *app) execute(ctx context.Context, sandbox *whelk.Sandbox, script string, interactive bool, options []whelk.RunOption, save func(note string) error) (_ int, err error) {
 	options = append(options, whelk.Stdin(a.stdin), whelk.ShellOptions(a.shellOptions()...))
 	out := &batchedOutput{stdout: a.stdout, stderr: a.stderr, direct: isTerminal(a.stdout)}
 	if !a.json {
-		options = append(options, whelk.Stdout(out), whelk.Stderr(errorOutput{out}), whelk.Terminal(terminal, out.direct, isTerminal(a.stderr)))
+		options = append(options, whelk.Stdout(out), whelk.Stderr(errorOutput{out}), whelk.Terminal(isTerminal(a.stdin), out.direct, isTerminal(a.stderr)))
 	}
 	var res *whelk.Result
 	if interactive {
-		res, err = a.converse(audit.ctx, sandbox, options)
+		res, err = a.converse(ctx, sandbox, options)
 	} else {
-		defer a.watchdog()()
-		res, err = sandbox.Run(audit.ctx, script, options...)
+		stop := a.watchdog()
+		res, err = sandbox.Run(ctx, script, options...)
+		stop() // a save may take longer
 	}
+	unsaved := save(script)
+	defer a.watchdog()()
 	if err := out.flush(); err != nil {
 		a.notef("write error: %v", err)
 		res.Status = 1
 	}
-	if err != nil && !errors.Is(err, whelk.ErrLimit) && !errors.Is(err, whelk.ErrInternal) {
-		return 0, cmp.Or(context.Cause(audit.ctx), err)
+	if unsaved != nil {
+		return 0, unsaved
+	} else if err != nil && !errors.Is(err, whelk.ErrLimit) && !errors.Is(err, whelk.ErrInternal) {
+		return 0, cmp.Or(context.Cause(ctx), err)
 	}
 	return res.Status, a.report(sandbox, res, err)
 }
@@ -198,7 +216,7 @@ func (a *app) report(sandbox *whelk.Sandbox, res *whelk.Result, cut error) error
 	if cut != nil {
 		a.notef("%v", cut)
 	}
-	if a.quiet {
+	if a.quiet || a.session != "" {
 		return nil
 	}
 	if changes := relativeChanges(sandbox.Changes()); len(changes) > 0 {
@@ -206,7 +224,7 @@ func (a *app) report(sandbox *whelk.Sandbox, res *whelk.Result, cut error) error
 		if len(changes) > 1 {
 			more = fmt.Sprintf(" and %d more", len(changes)-1)
 		}
-		a.notef("changes to %q%s were not saved; use --allow-write to write them to the host", changes[0].Path, more)
+		a.notef("changes to %q%s were not saved; use --session NAME to keep them, or --allow-write to write them to the host", changes[0].Path, more)
 	}
 	return nil
 }

@@ -21,6 +21,7 @@ const usage = `Usage: whelk [flags] -c SCRIPT [NAME [ARG...]]
        whelk [flags] FILE [ARG...]
        whelk [flags]                  a script on standard input, or a prompt
        whelk inspect -c SCRIPT        list what a script would do
+       whelk session COMMAND          list, diff, apply, fork, log, restore or rm sessions
 
 Runs bash and the GNU tools in a sandbox. The script starts in ` + whelk.ProjectDir + `,
 which shows the current directory: reads are real, and writes stay in memory.
@@ -38,6 +39,7 @@ type flags struct {
 	noMount, allowWrite, allowGitConfig  bool
 	mounts, reveal, hide, env, limitList []string
 	policyFile, stage, auditFile         string
+	session, state                       string
 	urls, methods                        []string
 	timeout                              time.Duration
 	memory                               size
@@ -69,6 +71,8 @@ func (f *flags) flagSet() *pflag.FlagSet {
 	set.StringVar(&f.stage, "stage", "", "the `NAME` of the policy's overlay to apply: local, ci or release")
 	set.StringArrayVar(&f.urls, "allow-url", nil, "allow requests to URLs under `PREFIX`")
 	set.StringArrayVar(&f.methods, "allow-method", nil, "allow the HTTP `METHOD`, besides GET and HEAD")
+	set.StringVar(&f.session, "session", "", "keep files and shell state between calls, under `NAME`")
+	set.StringVar(&f.state, "state", "", "the `DIR` that sessions are kept in (also WHELK_STATE)")
 	set.StringVar(&f.auditFile, "audit", "", "append each command, write, request and refusal to `FILE`, as JSON Lines")
 	set.BoolVar(&f.json, "json", false, "print one result object in place of the streams")
 	set.BoolVarP(&f.quiet, "quiet", "q", false, "say nothing about unsaved changes")
@@ -161,7 +165,7 @@ func (f *flags) limitOptions() (options []whelk.Option, err error) {
 func (f *flags) mountOptions() (options []whelk.Option, err error) {
 	mount := func(host, at string, mode vfs.MountMode) {
 		options = append(options, whelk.WithMount(host, at, vfs.MountOptions{
-			Mode: mode, Reveal: f.reveal, Hide: f.hide, AllowGitConfig: f.allowGitConfig,
+			Mode: mode, Reveal: f.reveal, Hide: append(f.stateGlobs(host), f.hide...), AllowGitConfig: f.allowGitConfig,
 		}))
 	}
 	switch {

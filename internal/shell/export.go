@@ -155,7 +155,7 @@ func (v *variable) encode(e *snapshot.Encoder) {
 			e.Uint(uint64(index))
 			e.String(value)
 		}
-	case set:
+	case set && !v.is(attrArray):
 		begin(storedText)
 		e.String(text)
 	default:
