@@ -23,6 +23,13 @@ import (
 // out .git, the host's secrets, and what git cannot hold: empty directories,
 // FIFOs, times, and modes other than the execute bit.
 func (s *Sandbox) Patch(ctx context.Context, w io.Writer) error {
+	return s.patch(ctx, w, gitpatch.Writer.Change)
+}
+
+// changeWriter writes one file's part of a patch.
+type changeWriter func(patch gitpatch.Writer, name string, was, now *gitpatch.File)
+
+func (s *Sandbox) patch(ctx context.Context, w io.Writer, write changeWriter) error {
 	if err := s.takeTurn(ctx); err != nil {
 		return err
 	}
@@ -50,7 +57,7 @@ func (s *Sandbox) Patch(ctx context.Context, w io.Writer) error {
 	patch := gitpatch.Writer{Writer: bufio.NewWriterSize(w, 64<<10), Account: &run.Account}
 	err = run.Guard(func() error {
 		for _, path := range slices.Compact(paths) {
-			if err := writeChange(patch, before, after, path); err != nil {
+			if err := writeChange(patch, write, before, after, path); err != nil {
 				return err
 			}
 		}
@@ -76,7 +83,7 @@ func ownPaths(files *vfs.FS, top string) (paths []string) {
 	return paths
 }
 
-func writeChange(patch gitpatch.Writer, before, after *vfs.FS, path string) error {
+func writeChange(patch gitpatch.Writer, write changeWriter, before, after *vfs.FS, path string) error {
 	if path == ProjectDir || vfs.InGitDir(path) {
 		return nil
 	}
@@ -89,7 +96,7 @@ func writeChange(patch gitpatch.Writer, before, after *vfs.FS, path string) erro
 	} else if err = cmp.Or(wasErr, err); err != nil {
 		return err
 	} else {
-		patch.Change(name, was, now)
+		write(patch, name, was, now)
 	}
 	return nil
 }
