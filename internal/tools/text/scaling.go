@@ -1,10 +1,8 @@
 package text
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"math/big"
 	"strconv"
 	"strings"
 
@@ -20,43 +18,26 @@ type scaling struct {
 	from, to, round  string
 	fromUnit, toUnit int64
 	spec             printf.Spec
-	// Kept from number to number, to save allocating them.
-	value, operand, result, fraction big.Float
+	value            printf.Long
 }
 
-// long sets z, a long double, to n.
-func long(z *big.Float, n int64) *big.Float { return z.SetPrec(64).SetInt64(n) }
-
-// apply replaces the value with op(value, operand).
-func (s *scaling) apply(op func(z, x, y *big.Float) *big.Float, operand *big.Float) {
-	s.value.Set(op(s.result.SetPrec(64), &s.value, operand))
+// powerOf returns base to the n, multiplied up one factor at a time.
+func powerOf(base int64, n int) printf.Long {
+	result, factor := printf.LongInt(1), printf.LongInt(base)
+	for range n {
+		result = result.Mul(factor)
+	}
+	return result
 }
 
-// power returns base to the n, multiplied up one factor at a time.
-func (s *scaling) power(base int64, n int) *big.Float {
-	exact := int64(1)
-	for ; n > 0 && exact <= math.MaxInt64/base; n-- {
-		exact *= base
-	}
-	for long(&s.operand, exact); n > 0; n-- {
-		s.operand.Mul(&s.operand, long(new(big.Float), base))
-	}
-	return &s.operand
-}
+func (s *scaling) reaches(limit int64) bool { return s.value.Reaches(printf.LongInt(limit)) }
 
-func (s *scaling) reaches(limit int64) bool {
-	if s.value.Sign() < 0 {
-		return s.value.Cmp(long(&s.operand, -limit)) <= 0
+func fromDigits(digits string) printf.Long {
+	if n, err := strconv.ParseInt(digits, 10, 64); err == nil {
+		return printf.LongInt(n)
 	}
-	return s.value.Cmp(long(&s.operand, limit)) >= 0
-}
-
-func setDigits(z *big.Float, digits string) {
-	if n, err := strconv.ParseUint(cmp.Or(digits, "0"), 10, 64); err == nil {
-		z.SetPrec(64).SetUint64(n)
-	} else {
-		z.SetPrec(64).SetString(digits)
-	}
+	x, _, _ := printf.ParseLong(digits)
+	return x
 }
 
 // parse sets the value, and returns how many digits it had behind the point.
@@ -75,12 +56,11 @@ func (s *scaling) parse(c *tool.Call, text string) (precision int, err error) {
 	case len(strings.TrimLeft(whole, "0")) > maxDigits, len(strings.TrimLeft(fraction, "0")) > maxDigits, len(fraction) > maxFraction:
 		return 0, fmt.Errorf("value too large to be converted: %s", c.QuoteValue(text))
 	}
-	if setDigits(&s.value, strings.TrimLeft(whole, "0")); pointed {
-		setDigits(&s.fraction, fraction)
-		s.apply((*big.Float).Add, s.fraction.Quo(&s.fraction, s.power(10, len(fraction))))
+	if s.value = fromDigits(whole); pointed {
+		s.value = s.value.Extend(fromDigits(fraction).Quo(powerOf(10, len(fraction))))
 	}
 	if negative {
-		s.value.Neg(&s.value)
+		s.value = s.value.Neg()
 	}
 	base, power := int64(1000), 0
 	if precision = len(fraction); rest != "" {
@@ -107,32 +87,28 @@ func (s *scaling) parse(c *tool.Call, text string) (precision int, err error) {
 		base = 1024
 	}
 	if power > 0 {
-		s.apply((*big.Float).Mul, s.power(base, power))
+		s.value = s.value.Mul(powerOf(base, power))
 	}
 	if s.fromUnit != 1 || s.toUnit != 1 {
-		s.apply((*big.Float).Mul, long(&s.operand, s.fromUnit))
-		s.apply((*big.Float).Quo, long(&s.operand, s.toUnit))
+		s.value = s.value.Mul(printf.LongInt(s.fromUnit))
+		s.value = s.value.Quo(printf.LongInt(s.toUnit))
 	}
 	return precision, nil
 }
 
 // roundTo rounds the value to that many digits behind the point.
 func (s *scaling) roundTo(digits int) {
-	s.apply((*big.Float).Mul, s.power(10, digits))
-	sign := int64(s.value.Sign())
-	if s.round == "nearest" && !s.value.IsInt() {
-		s.apply((*big.Float).Add, s.operand.SetFloat64(float64(sign)/2))
+	scale, one := powerOf(10, digits), printf.LongInt(1)
+	x := s.value.Mul(scale)
+	whole, exact := x.Trunc()
+	switch sign := x.Sign(); {
+	case exact:
+	case s.round == "nearest":
+		whole, _ = x.Extend(one.Quo(printf.LongInt(2))).Trunc()
+	case s.round == "from-zero", s.round == "up" && sign > 0, s.round == "down" && sign < 0:
+		whole = printf.LongInt(int64(sign)).Extend(whole)
 	}
-	if sign == 0 || !s.value.IsInt() {
-		n, accuracy := s.value.Int64() // what has a fraction fits
-		if accuracy != big.Exact && (s.round == "from-zero" || s.round == "up" && sign > 0 || s.round == "down" && sign < 0) {
-			n += sign
-		}
-		long(&s.value, n)
-	}
-	if digits > 0 {
-		s.apply((*big.Float).Quo, s.power(10, digits))
-	}
+	s.value = whole.Quo(scale)
 }
 
 // convert appends the number that text stands for, in the unit wanted.
@@ -150,14 +126,14 @@ func (s *scaling) convert(c *tool.Call, dst []byte, text string) ([]byte, error)
 	}
 	if s.to == "none" {
 		s.roundTo(spec.Precision)
-		return spec.AppendLong(dst, printf.LongOf(&s.value)), nil
+		return spec.AppendLong(dst, s.value), nil
 	}
 	base, power := int64(1024), 0
 	if s.to == "si" {
 		base = 1000
 	}
 	for ; s.reaches(base); power++ {
-		s.apply((*big.Float).Quo, long(&s.operand, base))
+		s.value = s.value.Quo(printf.LongInt(base))
 	}
 	switch {
 	case given:
@@ -168,7 +144,7 @@ func (s *scaling) convert(c *tool.Call, dst []byte, text string) ([]byte, error)
 		s.roundTo(1)
 	}
 	if s.reaches(base) {
-		s.apply((*big.Float).Quo, long(&s.operand, base))
+		s.value = s.value.Quo(printf.LongInt(base))
 		power++
 	}
 	if !given {
@@ -176,7 +152,7 @@ func (s *scaling) convert(c *tool.Call, dst []byte, text string) ([]byte, error)
 			spec.Precision = 1
 		}
 	}
-	if dst = spec.AppendLong(dst, printf.LongOf(&s.value)); power > 0 {
+	if dst = spec.AppendLong(dst, s.value); power > 0 {
 		if dst = append(dst, unitLetters[min(power, len(unitLetters))-1]); s.to == "iec-i" {
 			dst = append(dst, 'i')
 		}
@@ -192,7 +168,7 @@ func (s *scaling) checkSize(precision int) error {
 	for size = math.Abs(size); size >= 10; size /= 10 {
 		exponent++
 	}
-	shown := func() []byte { return printf.Spec{Verb: 'g', Precision: -1}.AppendLong(nil, printf.LongOf(&s.value)) }
+	shown := func() []byte { return printf.Spec{Verb: 'g', Precision: -1}.AppendLong(nil, s.value) }
 	switch {
 	case s.to == "none" && exponent+precision > exactDigits && precision > 0:
 		return fmt.Errorf("value/precision too large to be printed: '%s/%d' (consider using --to)", shown(), precision)
