@@ -127,7 +127,7 @@ func sum(c *tool.Call) error {
 }
 
 func printChecksums(c *tool.Call, kind string, zero bool) error {
-	return c.EachInput(func(name string, in *tool.Input) error {
+	sumOf := func(in *tool.Input) string {
 		var state checksum
 		format, block := "%d %d", int64(1)
 		switch kind {
@@ -143,14 +143,13 @@ func printChecksums(c *tool.Call, kind string, zero bool) error {
 			state.add(chunk)
 			length += int64(len(chunk))
 		}
-		if in.Err() != nil {
-			return nil // EachInput reports it
-		}
-		if c.Stdout.Printf(format, state.result(length), (length+block-1)/block); len(c.Args) > 0 {
+		return fmt.Sprintf(format, state.result(length), (length+block-1)/block)
+	}
+	return eachSum(c, sumOf, func(name, sum string) {
+		if c.Stdout.WriteString(sum); len(c.Args) > 0 {
 			c.Stdout.WriteString(" " + name)
 		}
 		endLine(c, zero)
-		return nil
 	})
 }
 
@@ -192,11 +191,8 @@ func digest(c *tool.Call, a algorithm, tagged bool) error {
 	if c.Last("binary", "text") == "binary" {
 		separator = " *"
 	}
-	return c.EachInput(func(name string, in *tool.Input) error {
-		sum, mark := a.sumOf(in), ""
-		if in.Err() != nil {
-			return nil // EachInput reports it
-		}
+	return eachSum(c, a.sumOf, func(name, sum string) {
+		mark := ""
 		if !zero {
 			mark, name = escapeName(name)
 		}
@@ -206,6 +202,5 @@ func digest(c *tool.Call, a algorithm, tagged bool) error {
 			c.Stdout.WriteString(mark + sum + separator + name)
 		}
 		endLine(c, zero)
-		return nil
 	})
 }
