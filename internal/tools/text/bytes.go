@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"encoding/binary"
 	"strconv"
 
@@ -65,7 +66,7 @@ func copyInput(w *tool.Writer, in *tool.Input) {
 
 // cutLine splits a block behind its first line, and drops the delimiter.
 func cutLine(block []byte, delimiter byte) (line, rest []byte) {
-	if i := scan.Index(block, delimiter); i >= 0 {
+	if i := bytes.IndexByte(block, delimiter); i >= 0 {
 		return block[:i], block[i+1:]
 	}
 	return block, nil

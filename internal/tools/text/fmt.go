@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/whelk-sh/whelk/internal/tool"
+	"github.com/whelk-sh/whelk/internal/tools/text/scan"
 )
 
 var fmtSpec = tool.Spec{
@@ -162,7 +163,7 @@ func (f *filler) copyLine(m margin) {
 
 func (f *filler) readWords(m margin) {
 	for text, column := m.text, m.textAt; len(text) > 0; {
-		size := 1
+		size := 1 + scan.IndexSpace(text[1:])
 		for size < len(text) && !isSpace(text[size]) {
 			size++
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/whelk-sh/whelk/internal/budget"
 	"github.com/whelk-sh/whelk/internal/tool"
+	"github.com/whelk-sh/whelk/internal/tools/text/scan"
 )
 
 var joinSpec = tool.Spec{
@@ -54,10 +55,10 @@ type joinFile struct {
 	checked   bool // whether key is one that the next must follow
 	ended     bool
 	line, key []byte // the line that is next
-	spare     []byte
+	block     []byte // the lines after it
+	savedKey  []byte
 	group     []byte // a key, and then lines
 	lines     []byte // those that have the key, each with its delimiter
-	fields    [][]byte
 }
 
 func newJoiner(c *tool.Call) (*joiner, error) {
@@ -163,12 +164,17 @@ func join(c *tool.Call) error {
 		}
 	}
 	for i := range j.files {
-		j.advance(i)
-		j.files[i].autoCount = len(j.split(i, j.files[i].line, math.MaxInt))
+		if j.advance(i); j.auto {
+			_, j.files[i].autoCount = j.field(j.files[i].line, math.MaxInt)
+		}
 	}
 	a, b := &j.files[0], &j.files[1]
 	if c.Has("header") && !(a.ended && b.ended) {
-		j.write([2][][]byte{a.fields, b.fields}, !a.ended)
+		key := a.key
+		if a.ended {
+			key = b.key
+		}
+		j.write(&[2][]byte{a.line, b.line}, key)
 		a.checked, b.checked = false, false
 		j.advance(0)
 		j.advance(1)
@@ -198,15 +204,20 @@ func (j *joiner) compare(a, b []byte) int {
 
 func (j *joiner) advance(i int) {
 	f := &j.files[i]
-	if f.ended = f.ended || !f.in.Scan(); f.ended {
+	if len(f.block) == 0 && !f.ended {
+		// The next line is checked against this key, which the read overwrites.
+		f.savedKey = budget.Append(&j.c.Account, f.savedKey[:0], f.key...)
+		f.key, f.block = f.savedKey, f.in.Block()
+	}
+	if f.ended = len(f.block) == 0; f.ended {
 		if err := f.in.Err(); err != nil {
 			budget.Unwind(fmt.Errorf("read error: %w", err))
 		}
 		return
 	}
 	previous := f.key
-	f.spare, f.line = f.line, budget.Append(&j.c.Account, f.spare[:0], f.in.Text()...)
-	f.key = fieldAt(j.split(i, f.line, f.keyField), f.keyField)
+	f.line, f.block = cutLine(f.block, j.end)
+	f.key, _ = j.field(f.line, f.keyField)
 	if f.number++; f.checked && j.order.watches(i) && j.compare(previous, f.key) > 0 {
 		j.order.report(j.c, i, fmt.Errorf("%s:%d: is not sorted: %s", j.c.Args[i], f.number, f.line))
 	}
@@ -215,10 +226,10 @@ func (j *joiner) advance(i int) {
 
 // pass moves past a line that has no partner.
 func (j *joiner) pass(i int) {
-	if j.files[i].unpaired {
-		var fields [2][][]byte
-		fields[i] = j.split(i, j.files[i].line, math.MaxInt)
-		j.write(fields, i == 0)
+	if f := &j.files[i]; f.unpaired {
+		var lines [2][]byte
+		lines[i] = f.line
+		j.write(&lines, f.key)
 	}
 	j.advance(i)
 }
@@ -239,95 +250,98 @@ func (j *joiner) pairGroups() {
 			}
 		}
 	}
-	var line []byte
-	var fields [2][][]byte
+	var lines [2][]byte
+	key := j.files[0].group[:len(j.files[0].group)-len(j.files[0].lines)]
 	for left := j.files[0].lines; len(left) > 0; {
-		line, left = cutLine(left, j.end)
-		fields[0] = j.split(0, line, math.MaxInt)
+		if lines[0], left = cutLine(left, j.end); j.ignoreCase {
+			key, _ = j.field(lines[0], j.files[0].keyField)
+		}
 		for right := j.files[1].lines; len(right) > 0; {
 			j.c.Check()
-			line, right = cutLine(right, j.end)
-			fields[1] = j.split(1, line, math.MaxInt)
-			j.write(fields, true)
+			lines[1], right = cutLine(right, j.end)
+			j.write(&lines, key)
 		}
 	}
 }
 
-// split returns the fields of a line up to the last one wanted.
-func (j *joiner) split(file int, line []byte, last int) [][]byte {
-	fields := j.files[file].fields[:0]
+// fields returns where the fields of a line start, and whether it has any.
+func (j *joiner) fields(line []byte) (rest []byte, more bool) {
 	for j.separator < 0 && len(line) > 0 && isSeparator(line[0]) {
 		line = line[1:]
 	}
-	for more := len(line) > 0; more && len(fields) <= last; {
-		end, next := 0, 0
-		if j.separator < 0 {
-			for end < len(line) && !isSeparator(line[end]) {
-				end++
-			}
-			for next = end; next < len(line) && isSeparator(line[next]); {
-				next++
-			}
-		} else if end = bytes.IndexByte(line, byte(j.separator)); end >= 0 && j.separator != '\n' {
-			next = end + 1
-		} else {
-			end, next = len(line), len(line)
-		}
-		if len(fields) == cap(fields) {
-			fields = budget.Grow(&j.c.Account, fields, 1)
-		}
-		fields, line, more = append(fields, line[:end]), line[next:], next > end
-	}
-	j.files[file].fields = fields
-	return fields
+	return line, len(line) > 0
 }
 
-func fieldAt(fields [][]byte, i int) []byte {
-	if i < len(fields) {
-		return fields[i]
+// cutField measures the first field, and that with its separator. Another
+// field follows if they differ.
+func (j *joiner) cutField(line []byte) (end, next int) {
+	if j.separator >= 0 {
+		if end = bytes.IndexByte(line, byte(j.separator)); end < 0 || j.separator == '\n' {
+			return len(line), len(line)
+		}
+		return end, end + 1
 	}
-	return nil
+	for end = scan.IndexSpace(line); end < len(line) && !isSeparator(line[end]); {
+		end++
+	}
+	for next = end; next < len(line) && isSeparator(line[next]); {
+		next++
+	}
+	return end, next
 }
 
-// write writes a line from the fields of both files, of which one may have none.
-func (j *joiner) write(fields [2][][]byte, hasFirst bool) {
-	out, separator, started := j.c.Stdout, byte(' '), false
+// field returns a field of a line, and how many come up to it.
+func (j *joiner) field(line []byte, wanted int) (field []byte, count int) {
+	for rest, more := j.fields(line); more; count++ {
+		end, next := j.cutField(rest)
+		if count == wanted {
+			return rest[:end], count + 1
+		}
+		rest, more = rest[next:], next > end
+	}
+	return nil, count
+}
+
+// write writes a line from those of both files, of which one may be empty.
+func (j *joiner) write(lines *[2][]byte, key []byte) {
+	out, separator := j.c.Stdout, byte(' ')
 	if j.separator >= 0 {
 		separator = byte(j.separator)
 	}
-	put := func(field []byte) {
-		if started {
+	for i, ref := range j.layout {
+		field := key
+		if j.c.Check(); ref.file >= 0 {
+			field, _ = j.field(lines[ref.file], ref.field)
+		}
+		if i > 0 {
 			out.PutByte(separator)
 		}
-		if started = true; len(field) == 0 {
-			field = tool.Bytes(j.filler)
-		}
-		out.Put(field)
-	}
-	key := fieldAt(fields[1], j.files[1].keyField)
-	if hasFirst {
-		key = fieldAt(fields[0], j.files[0].keyField)
-	}
-	for _, ref := range j.layout {
-		if ref.file < 0 {
-			put(key)
-		} else {
-			put(fieldAt(fields[ref.file], ref.field))
-		}
+		j.putField(field)
 	}
 	if j.layout == nil {
-		put(key)
-		for i := range j.files {
-			count := len(fields[i])
-			if j.auto {
-				count = j.files[i].autoCount
-			}
-			for field := range count {
-				if field != j.files[i].keyField {
-					put(fieldAt(fields[i], field))
-				}
-			}
-		}
+		j.putField(key)
+		j.putOthers(&j.files[0], lines[0], separator)
+		j.putOthers(&j.files[1], lines[1], separator)
 	}
 	out.PutByte(j.end)
+}
+
+// putOthers writes the fields of a line that are not its key.
+func (j *joiner) putOthers(f *joinFile, line []byte, separator byte) {
+	rest, more := j.fields(line)
+	for i := 0; j.auto && i < f.autoCount || !j.auto && more; i++ {
+		end, next := j.cutField(rest)
+		if i != f.keyField {
+			j.c.Stdout.PutByte(separator)
+			j.putField(rest[:end])
+		}
+		rest, more = rest[next:], next > end
+	}
+}
+
+func (j *joiner) putField(field []byte) {
+	if len(field) == 0 {
+		field = tool.Bytes(j.filler)
+	}
+	j.c.Stdout.Put(field)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -73,9 +74,13 @@ func shuf(c *tool.Call) (err error) {
 		for i := range hand {
 			hand[i] = draw(uint64(done + i))
 		}
+		var touched byte
 		for i := 0; d.lines != nil && i < len(hand); i++ {
-			lines[i] = d.lines[hand[i]]
+			if lines[i] = d.lines[hand[i]]; len(lines[i]) > 0 {
+				touched += lines[i][0] + lines[i][len(lines[i])-1]
+			}
 		}
+		runtime.KeepAlive(touched)
 		for i, card := range hand {
 			if d.lines == nil {
 				lines[i] = strconv.AppendUint(out.Spare(), d.low+card, 10)

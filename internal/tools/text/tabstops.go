@@ -66,7 +66,9 @@ func parseTabStops(c *tool.Call, lists []string) (t tabStops, err error) {
 // after returns the first stop past a column, and whether there is one.
 func (t *tabStops) after(column int) (int, bool) {
 	origin := 0
-	if n := len(t.listed); n > 0 {
+	if n := len(t.listed); n == 0 && t.every&(t.every-1) == 0 {
+		return column | (t.every - 1) + 1, true // spares a division
+	} else if n > 0 {
 		if i, _ := slices.BinarySearch(t.listed, column+1); i < n {
 			return t.listed[i], true
 		}

@@ -20,18 +20,6 @@ func matches(word uint64, b byte) uint64 {
 	return ^((word&^HighBits + 0x7F*EachByte) | word) & HighBits
 }
 
-// Index is [bytes.IndexByte] for a byte that is likely to be near.
-func Index(data []byte, b byte) int {
-	if len(data) >= 16 {
-		first, second := matches(binary.LittleEndian.Uint64(data), b), matches(binary.LittleEndian.Uint64(data[8:]), b)
-		if first|second != 0 {
-			i := bits.TrailingZeros64(first)
-			return (i + bits.TrailingZeros64(second)&-(i>>6)) / 8
-		}
-	}
-	return bytes.IndexByte(data, b)
-}
-
 // IndexNth returns the index of the nth b in data, counting from one, or -1.
 func IndexNth(data []byte, b byte, n int) int {
 	i := 0
@@ -76,15 +64,20 @@ func ASCIIPrefix(data []byte) int {
 }
 
 // IndexControl returns the index of the first byte below a space, or len(data).
-func IndexControl(data []byte) int {
+func IndexControl(data []byte) int { return indexBelow(data, ' ') }
+
+// IndexSpace is [IndexControl] that also stops at a space.
+func IndexSpace(data []byte) int { return indexBelow(data, ' '+1) }
+
+func indexBelow(data []byte, limit byte) int {
 	i := 0
 	for ; i+8 <= len(data); i += 8 {
 		word := binary.LittleEndian.Uint64(data[i:])
-		if found := (word - ' '*EachByte) &^ word & HighBits; found != 0 {
+		if found := (word - uint64(limit)*EachByte) &^ word & HighBits; found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
 	}
-	for i < len(data) && data[i] >= ' ' {
+	for i < len(data) && data[i] >= limit {
 		i++
 	}
 	return i
