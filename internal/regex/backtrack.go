@@ -58,7 +58,9 @@ type backtracker struct {
 
 func (m *backtracker) prepare(text []byte, from, stop int) {
 	m.text, m.from, m.stop = text, from, stop
-	m.registers = grow(m.memory, m.registers[:0], int(m.program.registers))[:m.program.registers]
+	if m.registers == nil {
+		m.registers = grow(m.memory, m.registers, int(m.program.registers))[:m.program.registers]
+	}
 	for i := range m.registers {
 		m.registers[i] = -1
 	}
@@ -110,7 +112,12 @@ func (m *backtracker) seen(in *inst, pos int) bool {
 	return seen
 }
 
-func (m *backtracker) push(f frame) { m.stack = append(grow(m.memory, m.stack, 1), f) }
+func (m *backtracker) push(f frame) {
+	if len(m.stack) == cap(m.stack) {
+		m.stack = grow(m.memory, m.stack, 1)
+	}
+	m.stack = append(m.stack, f)
+}
 
 func (m *backtracker) set(register int32, value int) {
 	m.push(frame{kind: frameRestore, pc: register, pos: m.registers[register]})
@@ -130,8 +137,13 @@ func (m *backtracker) run(pc int32, pos int, g goal) int {
 		switch in.op {
 		case opChar:
 			if in.arg < utf8.RuneSelf {
-				ok = pos < len(text) && rune(text[pos]) == in.arg
-				pos++
+				// A literal goes round this loop, which is tighter than the outer one.
+				for ; ; in, m.steps = &insts[next], m.steps+1 {
+					ok, next = pos < len(text) && rune(text[pos]) == in.arg, in.next
+					if pos++; !ok || insts[next].op != opChar || insts[next].arg >= utf8.RuneSelf {
+						break
+					}
+				}
 				break
 			}
 			fallthrough

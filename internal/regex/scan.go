@@ -57,12 +57,16 @@ func (d *dfa) startAt(b []byte, at int) edge {
 	if d.asserts == 0 && d.starts[sideOther] != edgeUnknown {
 		return d.starts[sideOther]
 	}
+	if at > 0 && b[at-1] == d.terminator() && d.starts[sideTerminator] != edgeUnknown {
+		return d.starts[sideTerminator]
+	}
 	return d.start(d.charBefore(b, at))
 }
 
 // skip moves to where a match may begin, and gives up skipping if it gains
 // too little. The caller holds no row across it.
 func (d *dfa) skip(b []byte, from int) int {
+	d.memory.account.Check()
 	next := d.skipper.next(b, from)
 	if !d.skipper.pays(b, from, next) {
 		d.skipper = nil

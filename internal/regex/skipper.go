@@ -48,6 +48,10 @@ func planSkippers(m *memory, t *tree) (begin, inner *skipper) {
 		}
 	case anchored:
 		begin = &skipper{lineStarts: true, terminator: t.terminator()}
+		if !t.root.nullable {
+			begin.first = new([256]bool)
+			t.firstBytes(t.root, begin.first)
+		}
 	case preceding.score() > prefixes.score():
 		begin = literalSkipper(m, t, preceding)
 		begin.behind = preceding.shortest()
@@ -69,20 +73,31 @@ func (s *skipper) next(b []byte, from int) int {
 		}
 	case s.many != nil:
 		return s.many.next(b, from)
-	case s.first != nil:
+	case s.lineStarts:
+		return s.nextLine(b, from)
+	default:
 		for i, c := range b[from:] {
 			if s.first[c] {
 				return from + i
 			}
 		}
-	case from == 0 || b[from-1] == s.terminator:
-		return from
-	default:
-		if i := bytes.IndexByte(b[from:], s.terminator); i >= 0 {
-			return from + i + 1
-		}
 	}
 	return -1
+}
+
+// nextLine returns the start of a line whose first byte fits, or -1.
+func (s *skipper) nextLine(b []byte, from int) int {
+	pause := from + checkEvery // for the caller to look at the deadline
+	for starts := from == 0 || b[from-1] == s.terminator; ; starts = true {
+		if starts && (s.first == nil || from > pause || from < len(b) && s.first[b[from]]) {
+			return from
+		}
+		i := bytes.IndexByte(b[from:], s.terminator)
+		if i < 0 {
+			return -1
+		}
+		from += i + 1
+	}
 }
 
 // pays books a skip up to a place, or -1 for the end, and reports whether

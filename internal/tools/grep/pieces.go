@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"runtime"
+	"sync"
 
 	"github.com/whelk-sh/whelk/internal/budget"
 	"github.com/whelk-sh/whelk/internal/tool"
@@ -20,6 +21,8 @@ const (
 	// time on building the same automaton.
 	maxCloned = 512 << 10
 )
+
+var pieceBuffers = sync.Pool{New: func() any { return new([pieceSize + pieceSlack]byte) }}
 
 // relay searches the middle of a large file on several cores. Each scout reads
 // a piece and finds its matching lines, and then waits its turn to hand them
@@ -89,10 +92,11 @@ func (r *relay) run(count int) (err error) {
 // scout takes every len(r.turns)th piece. Each turn that it is given it passes
 // on, whatever happens, so no scout waits for ever.
 func (r *relay) scout(scout *searcher, index int) (err error) {
-	buffer := make([]byte, pieceSize+pieceSlack)
+	buffer := pieceBuffers.Get().(*[pieceSize + pieceSlack]byte)
+	defer pieceBuffers.Put(buffer)
 	for piece, ended := int64(index), false; !ended; piece += int64(len(r.turns)) {
 		// The searcher meets a failure here again by itself.
-		usable := piece < r.pieces && scout.c.Guard(func() error { return r.survey(scout, piece, buffer) }) == nil
+		usable := piece < r.pieces && scout.c.Guard(func() error { return r.survey(scout, piece, buffer[:]) }) == nil
 		<-r.turns[index]
 		if r.ended = r.ended || !usable; !r.ended {
 			err = scout.c.Guard(func() error { return r.deliver(scout) })
@@ -121,7 +125,14 @@ func (r *relay) survey(scout *searcher, piece int64, buffer []byte) error {
 	scout.block, scout.found = buffer[start:pieceSize+end+1], scout.found[:0]
 	for pos := 0; pos < len(scout.block); {
 		start, end := scout.nextMatch(pos)
-		scout.found = budget.Append(&scout.c.Account, scout.found, span{start, end})
+		if pos == start && pos > 0 && scout.invert { // only the gaps matter
+			scout.found[len(scout.found)-1].end, pos = end, end
+			continue
+		}
+		if len(scout.found) == cap(scout.found) {
+			scout.found = budget.Grow(&scout.c.Account, scout.found, 1024)
+		}
+		scout.found = append(scout.found, span{start, end})
 		pos = end
 	}
 	return nil

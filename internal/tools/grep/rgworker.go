@@ -110,7 +110,7 @@ func (w *rgWorker) inspect(fresh []byte, offset int64) bool {
 func (w *rgWorker) verbatim(lines []byte) bool {
 	decorated := w.withNames || w.numbered || w.withOffsets || w.heading || w.trim || w.maxColumns > 0 || w.lineBuffered
 	hasContext := w.before > 0 || w.after > 0 || w.passthru
-	if decorated || hasContext || w.countsMatches() || w.nulAt >= 0 || len(w.body(lines)) == len(lines) || !w.text && bytes.IndexByte(lines, 0) >= 0 {
+	if !w.invert || decorated || hasContext || w.countsMatches() || w.nulAt >= 0 || len(w.body(lines)) == len(lines) || !w.text && bytes.IndexByte(lines, 0) >= 0 {
 		return false
 	}
 	w.out.put(lines)

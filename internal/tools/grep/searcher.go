@@ -68,6 +68,7 @@ type searcher struct {
 	number  int64
 	current line
 	done    bool
+	refused bool // by copyLine
 
 	scouted bool   // the block's matching lines are already known
 	found   []span // and these are the ones still to come
@@ -81,7 +82,7 @@ const spanSize = int(unsafe.Sizeof(span{}))
 // It returns what failed: the reading, or the pattern.
 func (s *searcher) search(in *tool.Input) error {
 	s.selected, s.consumed, s.lastSelected, s.base, s.printed, s.pending, s.counted, s.number = 0, 0, 0, 0, -1, 0, 0, 1
-	s.done = s.maxCount == 0
+	s.done, s.refused = s.maxCount == 0, s.multiline
 	return s.c.Guard(func() error {
 		s.read(in)
 		return in.Err()
@@ -139,7 +140,7 @@ func (s *searcher) searchBlock(pos int) {
 		start, end := s.nextMatch(pos)
 		if s.invert {
 			s.selectLines(pos, start)
-		} else if start < end {
+		} else if start < end && !s.copyLine(start, end) {
 			s.selectLine(start, end)
 		}
 		pos = end
@@ -236,6 +237,19 @@ func (s *searcher) selectLines(start, end int) {
 		s.selectLine(start, next)
 		start = next
 	}
+}
+
+// copyLine selects a line if the sink takes it verbatim. After one refusal it asks no more.
+func (s *searcher) copyLine(start, end int) bool {
+	if s.refused || s.silent {
+		return false
+	}
+	if s.refused = !s.sink.verbatim(s.block[start:end]); s.refused {
+		return false
+	}
+	s.selected++
+	s.lastSelected = s.base + int64(end)
+	return true
 }
 
 func (s *searcher) selectLine(start, end int) {

@@ -139,7 +139,9 @@ func (e *editor) substitute(s *substitution) {
 		if count++; count < s.occurrence {
 			continue
 		}
-		e.add(&e.scratch, text[copied:start])
+		if start > copied {
+			e.add(&e.scratch, text[copied:start])
+		}
 		e.expand(s.replacement, text, match)
 		if copied, replaced = end, true; !s.global {
 			break
