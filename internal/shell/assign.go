@@ -287,6 +287,13 @@ func (sh *Shell) store(v *variable, at position, value string, add bool) {
 	if v.is(attrWatched) {
 		sh.noteChange(v.sym)
 	}
+	sh.noteNameref(v)
+}
+
+func (sh *Shell) noteNameref(v *variable) {
+	if v.is(attrNameref) && (strings.HasSuffix(v.text, "[@]") || strings.HasSuffix(v.text, "[*]")) {
+		sh.listNamerefs = true
+	}
 }
 
 // extend appends to a scalar in amortised constant time. Strings that were

@@ -136,7 +136,7 @@ func (c *compiler) declarationWord(w *syntax.Word, before []*syntax.Word) *word 
 	a := w.Assign
 	if a.Value != nil {
 		out := c.word(w, tildeInAssignment)
-		if out.single = true; syntax.HasBraces(w.Raw) {
+		if out.single, out.isAssignment = true, true; syntax.HasBraces(w.Raw) {
 			out.braces, out.single, out.isConstant = true, false, false
 		}
 		return out

@@ -298,5 +298,6 @@ func (d *declarer) applyAttributes(v *variable, subscripted, assigns bool) bool 
 		v.attrs &^= attrInteger | attrCase
 	}
 	v.attrs = v.attrs&^d.off | on&^attrArray
+	sh.noteNameref(v)
 	return true
 }

@@ -90,6 +90,10 @@ echo "${u:-$'a'}"`,
 		Stdout: "a\n", AnyStderr: true},
 	{Name: "arithmetic runs up to a syntax error", Script: "((x=5, 1 +)); ((y=3 4)); echo $? $x $y",
 		Stdout: "1 5 3\n", AnyStderr: true},
+	{Name: "reading a file while aliases are on", Script: "shopt -s expand_aliases; alias q=:\necho a >f; echo $(<f)",
+		Stdout: "a\n"},
+	{Name: "array in a here-document", Script: "IFS=:; a=(x y); cat <<E\n${a[*]}\nE",
+		Stdout: "x:y\n"},
 }
 
 func TestExpansion(t *testing.T)       { shelltest.Run(t, expansionCases) }

@@ -251,7 +251,7 @@ func (e *expansion) text(sh *Shell) string {
 	case useWord:
 		return e.word.text(sh)
 	case !value.isList:
-	case e.inDocument && (e.edit == nil || e.node.Op == ":"):
+	case e.inDocument && e.sym == nil && (e.edit == nil || e.node.Op == ":"):
 		value.star = false
 	case e.edit != nil && strings.Contains("#%/@", e.node.Op[:1]) && sh.separators().text != "":
 		value.star = true // these operators join even $@ by IFS

@@ -106,7 +106,9 @@ type state struct {
 	foreignEnv []string    // inherited entries that are not variables
 	random     uint32
 	epoch      time.Time // when SECONDS was 0
-	optionChar int       // how far getopts is into the current word
+	// listNamerefs is set once a nameref names a whole array, so that "$name" may be several fields.
+	listNamerefs bool
+	optionChar   int // how far getopts is into the current word
 
 	line       int
 	stmt       *syntax.Stmt

@@ -23,7 +23,8 @@ func (c *compiler) commandSubstitution(node *syntax.CmdSubst) func(*Shell) strin
 	defer func() { c.document = document }()
 	tail := lastCommand(node.Body)
 	var body command
-	if isFileRead(node.Body, tail) {
+	readsFile := isFileRead(node.Body, tail)
+	if readsFile {
 		body = c.fileRead(tail)
 	} else {
 		body = c.list(node.Body)
@@ -31,7 +32,7 @@ func (c *compiler) commandSubstitution(node *syntax.CmdSubst) func(*Shell) strin
 	// The tree serves unless aliases or a late syntax error make it matter when each line is read.
 	stale := node.Err != nil || len(node.Body.Items) > 1 && strings.Contains(node.Source, "alias ")
 	return func(sh *Shell) string {
-		if stale || sh.opts[optExpandAliases] && len(sh.aliases.value) > 0 && node.Source != "" {
+		if stale || sh.opts[optExpandAliases] && len(sh.aliases.value) > 0 && node.Source != "" && !readsFile {
 			return sh.capture(func(sh *Shell) {
 				sh.interpret(text{source: node.Source, line: node.Line, label: "command substitution"})
 			}, nil)

@@ -75,6 +75,8 @@ var variablesCases = []shelltest.Case{
 		Stdout: "declare -Ai n=([a]=\"6\" )\n"},
 	{Name: "appending past the highest index", Script: "a[9223372036854775807]=x; a+=(y)\necho ${a[@]}", Stdout: "x\n", AnyStderr: true,
 		Differs: "bash wraps round to a negative index"},
+	{Name: "text around a nameref to a whole array", Script: `a=(1 2); r='a[@]'; declare -n r; v='p q'; declare w=$v; printf '<%s>' "x$r" "$r"y "$w" "$u" "" '[' `,
+		Stdout: "<x1><2><1><2y><p q><><><[>"},
 }
 
 func TestVariables(t *testing.T)       { shelltest.Run(t, variablesCases) }

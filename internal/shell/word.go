@@ -14,12 +14,12 @@ type word struct {
 	// text expands the word where nothing is split or globbed.
 	text func(*Shell) string
 
-	constant   string
-	isConstant bool // always gives the one field constant
-	single     bool // always gives the one field text
-	braces     bool
-	sole       *symbol      // if the word is just "$name", which a nameref can make several fields
-	custom     func(*Shell) // replaces expand
+	constant     string
+	isConstant   bool // always gives the one field constant
+	single       bool // always gives the one field text
+	braces       bool
+	isAssignment bool         // never split, whatever its parts
+	custom       func(*Shell) // replaces expand
 }
 
 // part is a piece of a word.
@@ -58,7 +58,7 @@ func (c *compiler) commandWord(w *syntax.Word) *word {
 	}
 	out := c.word(w, where)
 	if w.Assign != nil && w.Assign.Value == nil { // an array literal for eval or let
-		out.single = true
+		out.single, out.isAssignment = true, true
 	} else if syntax.HasBraces(w.Raw) {
 		out.braces, out.single, out.isConstant = true, false, false
 	}
@@ -95,7 +95,7 @@ func newWord(parts []part) *word {
 		}
 		w.isConstant, w.text = w.single, w.constantText
 	case len(parts) == 1:
-		w.text, w.sole = parts[0].text, parts[0].variable
+		w.text = parts[0].text
 	default:
 		w.text = w.concatenate
 	}
@@ -198,7 +198,7 @@ func (w *word) emit(sh *Shell, b *builder, splitLiterals bool) {
 		switch p := &w.parts[i]; {
 		case p.emit != nil:
 			p.emit(sh, b)
-		case p.variable != nil && sh.peek(p.variable).is(attrNameref):
+		case sh.listNamerefs && p.bare:
 			p.emitNameref(sh, b)
 		case p.text != nil:
 			b.add(p.text(sh), p.quoted)
@@ -210,9 +210,9 @@ func (w *word) emit(sh *Shell, b *builder, splitLiterals bool) {
 	}
 }
 
-// emitNameref emits $name for a nameref, which may stand for a whole array.
+// emitNameref emits $name, which may be a nameref to a whole array.
 func (p *part) emitNameref(sh *Shell, b *builder) {
-	if v, sub := sh.lookup(reference{sym: p.variable}); sub.isAll() && p.bare {
+	if v, sub := sh.lookup(reference{sym: p.variable}); sub.isAll() {
 		b.addList(v.values(), p.quoted, sub.raw == "*")
 	} else {
 		b.add(p.text(sh), p.quoted)
@@ -250,7 +250,7 @@ func (sh *Shell) expandWords(words []*word) {
 // expand pushes the word's fields.
 func (w *word) expand(sh *Shell) {
 	switch {
-	case w.single && (w.sole == nil || !sh.peek(w.sole).is(attrNameref)):
+	case w.single && (!sh.listNamerefs || w.isAssignment):
 		sh.push(w.text(sh))
 	case w.custom != nil:
 		w.custom(sh)
