@@ -2,6 +2,7 @@ package vfs
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -28,12 +29,23 @@ func openHostDir(path string) (*hostDir, error) {
 	}
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		return nil, ENOTDIR
+	} else if isKernelPath(path) {
+		return nil, fmt.Errorf("%w (/proc and /sys would give away the host's variables and memory)", EPERM)
 	}
 	root, err := os.OpenRoot(path)
 	if err != nil {
 		return nil, toErrno(err)
 	}
 	return &hostDir{hostSource(root), root, path}, nil
+}
+
+// isKernelPath reports whether a path of the host is one where the kernel shows
+// processes and devices as plain files. No mount shows those.
+func isKernelPath(path string) bool { return within(path, "/proc") || within(path, "/sys") }
+
+// hidesContent reports whether a directory of the source must look empty.
+func (m *mount) hidesContent(origin string) bool {
+	return m.HostDir == "/" && isKernelPath("/"+origin)
 }
 
 // rootSource reads the host through [os.Root], which works on every platform

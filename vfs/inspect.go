@@ -60,7 +60,7 @@ func (t *tree) list(dir *node) ([]Entry, error) { return t.listIn(nil, dir) }
 
 func (t *tree) listIn(s *sweep, dir *node) (list []Entry, err error) {
 	var below []Entry
-	if dir.origin != "" {
+	if dir.origin != "" && !dir.mount.hidesContent(dir.origin) {
 		below, err = sorted(s.source(dir.mount).readDir(dir.origin))
 		if !dir.stored() || err != nil && !vanished(err) {
 			return below, err

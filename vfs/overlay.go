@@ -27,6 +27,9 @@ func (at place) origin() string {
 // fromSource returns the file at a path below dir that no entry covers.
 func (t *tree) fromSource(s *sweep, dir *node, path string) (*node, error) {
 	m, origin := dir.mount, joinOrigin(dir.origin, path)
+	if parent, _, _ := cutLast(origin); m.hidesContent(parent) {
+		return nil, ENOENT
+	}
 	attributes, err := s.source(m).lstat(origin)
 	if err != nil {
 		if vanished(err) && dir.stored() && !strings.Contains(path, "/") {

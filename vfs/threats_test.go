@@ -4,6 +4,7 @@ package vfs_test
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -103,6 +104,18 @@ func TestHostFIFOIsNotOpened(t *testing.T) {
 		check(t, f.Rename("/m/dir/fifo", "/m/moved"))
 		wantRefusal(t, "", errOf(f.ReadFile("/m/moved")))
 	}
+}
+
+func TestKernelDirectoriesShowNothing(t *testing.T) {
+	if _, err := os.Stat("/proc/self/environ"); err != nil {
+		t.Skip("this host has no /proc")
+	}
+	f := mounted(t, "/", vfs.MountOptions{})
+	equal(t, names(f, "/m/proc")+names(f, "/m/sys"), "")
+	for _, path := range []string{"/m/proc/self/environ", fmt.Sprintf("/m/proc/%d/environ", os.Getpid()), "/m/proc/self"} {
+		wantErr(t, errOf(f.Lstat(path)), vfs.ENOENT)
+	}
+	wantErr(t, vfs.NewMemory().MountHost("/m", "/proc/self", vfs.MountOptions{}), vfs.EPERM)
 }
 
 func TestWritableMountKeepsToItself(t *testing.T) {
