@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -78,8 +79,9 @@ type page struct {
 	texts   int // text nodes so far
 }
 
-// What the libraries hold for each node, attribute, table cell and byte of text.
-const nodeCost, attributeCost, cellCost, textCost = 400, 250, 100, 10
+// What the libraries take for each node, attribute, table cell and byte of text:
+// over twice what they hold at once, since they leave as much again in garbage.
+const nodeCost, attributeCost, cellCost, textCost = 600, 250, 200, 28
 
 // disguise goes before the names of formatting elements while the parser sees
 // them. It would copy every unclosed one into each later paragraph, which can
@@ -137,15 +139,20 @@ func (p *page) clean(source []byte) io.Reader {
 
 // measure takes the disguises off, and charges for the output that nesting and
 // tables multiply. indent is what each line of the node's text will start with.
-func (p *page) measure(node *html.Node, depth, indent int) {
-	const widestMarker = 8
+// It returns the size of the node's text.
+func (p *page) measure(node *html.Node, depth, indent int) (size int) {
+	const usualMarker, widestNumber, longText = 4, 20, 64 << 10
 	p.call.Within(budget.NestingDepth, depth)
 	if name, disguised := strings.CutPrefix(node.Data, disguise); disguised && node.Type == html.ElementNode {
 		node.Data, node.DataAtom = name, atom.Lookup([]byte(name))
 	}
 	switch node.DataAtom {
 	case atom.Li, atom.Blockquote:
-		indent += widestMarker
+		indent += usualMarker
+	case atom.Ol:
+		if indent += usualMarker; len(node.Attr) > 0 { // start= sets the numbers
+			indent += widestNumber
+		}
 	case atom.Table:
 		p.charge(cellCost * p.cells(node))
 	default:
@@ -153,28 +160,37 @@ func (p *page) measure(node *html.Node, depth, indent int) {
 	p.charge(textCost * indent * (1 + strings.Count(node.Data, "\n")))
 	for child := node.FirstChild; child != nil; {
 		next := child.NextSibling
-		if p.measure(child, depth+1, indent); child.Type == html.TextNode {
+		if size += p.measure(child, depth+1, indent); child.Type == html.TextNode {
 			p.separate(child)
 		}
 		child = next
 	}
+	// Each level copies its text once more on the way up; a last child lets the run stop there.
+	if size > longText && !holdsItems(node) {
+		node.AppendChild(gap())
+	}
+	return size + len(node.Data)
+}
+
+// gap returns an element that shows nothing.
+func gap() *html.Node { return &html.Node{Type: html.ElementNode, Data: disguise + "gap"} }
+
+// holdsItems reports whether a gap in the node would count as an item, row or cell.
+func holdsItems(node *html.Node) bool {
+	return slices.Contains([]atom.Atom{atom.Ul, atom.Ol, atom.Table, atom.Thead, atom.Tbody, atom.Tfoot, atom.Tr}, node.DataAtom)
 }
 
 // separate bounds the runs of text nodes, which the library joins in quadratic
-// time and cannot be stopped at. An empty element ends a run and shows nothing.
+// time and cannot be stopped at. A gap ends a run.
 func (p *page) separate(text *html.Node) {
 	const longestRun = 64
 	parent := text.Parent
-	switch parent.DataAtom {
-	case atom.Ul, atom.Ol, atom.Table, atom.Thead, atom.Tbody, atom.Tfoot, atom.Tr:
-		if strings.TrimSpace(text.Data) == "" { // here the element would count as an item
-			parent.RemoveChild(text)
-			return
-		}
-	default:
+	if holdsItems(parent) && strings.TrimSpace(text.Data) == "" {
+		parent.RemoveChild(text)
+		return
 	}
 	if p.texts++; p.texts%longestRun == 0 {
-		parent.InsertBefore(&html.Node{Type: html.ElementNode, Data: disguise + "gap"}, text.NextSibling)
+		parent.InsertBefore(gap(), text.NextSibling)
 	}
 }
 

@@ -19,6 +19,7 @@ func TestMarkdown(t *testing.T) {
 		{Name: "code", Script: `printf '<pre><code class=language-go>a\n  b</code></pre>' | html-to-markdown`, Stdout: "```go\na\n  b\n```\n"},
 		{Name: "table", Script: `echo '<table><tr><th>a<th>b<tr><td>1<td>2</table>' | html-to-markdown`, Stdout: "| a | b |\n|---|---|\n| 1 | 2 |\n"},
 		{Name: "BOM and CRLF", Script: `printf '\xef\xbb\xbf<p>a\r\nb</p>\r\n' | html-to-markdown`, Stdout: "a b\n"},
+		{Name: "long text in a list", Script: `{ echo '<ul><li><b>'; yes a | head -n 40000; echo '</b></ul>'; } | html-to-markdown | tr -s 'a ' _`, Stdout: "-_**_**\n"},
 		{Name: "missing file", Script: `html-to-markdown nope`, Stderr: "html-to-markdown: nope: No such file or directory\n", Status: 1},
 		{Name: "deep", Script: `yes '<div>' | head -n 9999 | html-to-markdown`, Stderr: "html-to-markdown: -: elements are nested too deeply\n", Status: 1},
 	})
@@ -27,6 +28,8 @@ func TestMarkdown(t *testing.T) {
 func TestMarkdownChargesForWhatMultiplies(t *testing.T) {
 	for _, page := range []string{
 		`yes '<p>x'`,
+		`echo '<pre>'; yes '' | head -n 1000000`,
+		`yes '<ol start=999999999999999999><li>' | head -n 20; echo '<pre>'; yes | head -n 2000`,
 		`echo '<table>'; yes '<tr><td colspan=999999999 rowspan=999999999>x' | head -n 500`,
 		`yes '<blockquote>' | head -n 400; echo '<pre>'; yes | head -n 100000`,
 	} {
