@@ -3,12 +3,12 @@ package whelk
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/whelk-sh/whelk/internal/policy"
 	"github.com/whelk-sh/whelk/internal/proc"
@@ -100,38 +100,62 @@ func WithScriptHook(hook func(ctx context.Context, script string) (string, error
 }
 
 // WithProtectedFile keeps scripts from changing a host file, such as the policy
-// or the audit log, through any write-through mount that shows it. The file must exist.
+// or the audit log, through any write-through mount that shows it. If
+// [ParsePolicy] met a credential's value, they cannot read the file either.
 func WithProtectedFile(hostPath string) Option {
 	return func(c *config) { c.protected = append(c.protected, hostPath) }
 }
 
-// protectedPaths returns where the protected files, and the links that name them, show in the sandbox.
-func (c *config) protectedPaths(files *vfs.FS) (paths []string, err error) {
-	for _, name := range c.protected {
-		name, absErr := filepath.Abs(name)
-		dir, dirErr := filepath.EvalSymlinks(filepath.Dir(name))
-		if err := errors.Join(absErr, dirErr); err != nil {
-			return nil, err
+// route returns the host paths that decide which file an absolute name means:
+// the file's own, and that of every link on the way.
+func route(name string) (paths []string) {
+	const maxLinks = 40
+	dir, rest := filepath.VolumeName(name)+"/", filepath.ToSlash(name[len(filepath.VolumeName(name)):])
+	for rest != "" && len(paths) < maxLinks {
+		var step string
+		step, rest, _ = strings.Cut(rest, "/")
+		next := filepath.Join(dir, step)
+		target, err := os.Readlink(next)
+		if err != nil {
+			dir = next
+			continue
 		}
-		target, _ := filepath.EvalSymlinks(name) // a pipe has no path, and is in no mount
-		for _, mount := range files.Mounts() {
-			for _, file := range []string{target, filepath.Join(dir, filepath.Base(name))} {
-				if inside, err := filepath.Rel(mount.HostDir, file); err == nil && mount.Mode == vfs.WriteThrough && filepath.IsLocal(inside) {
-					paths = append(paths, path.Join(mount.Path, filepath.ToSlash(inside)))
+		if volume := filepath.VolumeName(target); filepath.IsAbs(target) {
+			dir, target = volume+"/", target[len(volume):]
+		}
+		paths, rest = append(paths, next), filepath.ToSlash(target)+"/"+rest
+	}
+	return append(paths, dir)
+}
+
+// protectedPaths returns where the protected files, and the links that lead to
+// them, show in the sandbox: under any mount, and under those that write through.
+func (c *config) protectedPaths(files *vfs.FS) (all, writable []string, err error) {
+	for _, name := range c.protected {
+		if name, err = filepath.Abs(name); err != nil {
+			return nil, nil, err
+		}
+		for _, file := range route(name) {
+			for _, mount := range files.Mounts() {
+				if inside, err := filepath.Rel(mount.HostDir, file); err == nil && filepath.IsLocal(inside) {
+					shown := path.Join(mount.Path, filepath.ToSlash(inside))
+					if all = append(all, shown); mount.Mode == vfs.WriteThrough {
+						writable = append(writable, shown)
+					}
 				}
 			}
 		}
 	}
-	return paths, nil
+	return all, writable, nil
 }
 
 func (c *config) compileRules(files *vfs.FS) error {
-	protected, err := c.protectedPaths(files)
-	if err != nil || c.rules == nil && protected == nil {
+	records, writable, err := c.protectedPaths(files)
+	if err != nil || c.rules == nil && writable == nil {
 		return err
 	}
 	c.policy, err = cmp.Or(c.rules, &Policy{}).Compile(policy.Host{
-		Protected: protected,
+		Records: records, Writable: writable,
 		LookupEnv: os.LookupEnv,
 		Resolve: func(name string) string {
 			resolved, _ := proc.Resolve(files, c.abs(name), true) // no script can reach a path that long either

@@ -130,8 +130,8 @@ func TestAudit(t *testing.T) {
 		}
 		got = append(got, line)
 	}))
-	expect(t, sh, `echo password=hunter2 >f 2>/dev/null; : --token abc; rm sk-live1`, "")
-	want := []string{"write open/tmp/f", "command echo password=[REDACTED]", "command : --token [REDACTED]", "refusal rm [REDACTED]"}
+	expect(t, sh, `echo password=hunter2 >f 2>/dev/null; : --token abc; rm sk-live1 --token abc --api-key=abc`, "")
+	want := []string{"write open/tmp/f", "command echo password=[REDACTED]", "command : --token [REDACTED]", "refusal rm [REDACTED] --token [REDACTED] --api-key=[REDACTED]"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

@@ -85,7 +85,13 @@ func introducesSecret(arg string) bool {
 // Refuse notes a refusal in the result and the audit stream, and returns it.
 func (l *Ledger) Refuse(pid int, refusal *Refusal) *Refusal {
 	const maxRefusals = 100
-	clean := Refusal{refusal.Kind, l.Redact(refusal.Target), l.Redact(refusal.Rule), l.Redact(refusal.Allow)}
+	words := strings.Split(l.Redact(refusal.Target), " ") // of a command
+	for i := len(words) - 1; i > 0; i-- {
+		if introducesSecret(words[i-1]) {
+			words[i] = Mask
+		}
+	}
+	clean := Refusal{refusal.Kind, strings.Join(words, " "), l.Redact(refusal.Rule), l.Redact(refusal.Allow)}
 	l.Record(Event{Kind: "refusal", PID: pid, Refusal: &clean})
 	l.mu.Lock()
 	defer l.mu.Unlock()

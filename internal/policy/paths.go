@@ -6,7 +6,10 @@ import (
 	"strings"
 )
 
-type pathRules struct{ allowed, blocked, readOnly, protected []pathEntry }
+type pathRules struct {
+	allowed, blocked, readOnly, protected []pathEntry
+	hideProtected                         bool // not even reading is allowed
+}
 
 type pathEntry struct{ entry, resolved string }
 
@@ -14,7 +17,11 @@ func (p *pathRules) compile(r *Rules, host Host) error {
 	if mode := r.PathPolicyMode; mode != "" && mode != "open" && mode != "allowlist-required" {
 		return fmt.Errorf("path_policy_mode: %q is neither open nor allowlist-required", mode)
 	}
-	for _, path := range host.Protected {
+	protected := host.Writable
+	if p.hideProtected = r.secretInFile; p.hideProtected {
+		protected = host.Records
+	}
+	for _, path := range protected {
 		p.protected = append(p.protected, pathEntry{resolved: path})
 	}
 	for _, list := range []struct {
@@ -71,7 +78,7 @@ func (p *Policy) CheckPath(path string, use Use) *Refusal {
 	if i := slices.IndexFunc(p.paths.readOnly, covers); i >= 0 && use != Read {
 		return listed("path", path, "read_only_paths", p.paths.readOnly[i].entry)
 	}
-	if use != Read && slices.ContainsFunc(p.paths.protected, covers) {
+	if (use != Read || p.paths.hideProtected) && slices.ContainsFunc(p.paths.protected, covers) {
 		return &Refusal{Kind: "path", Target: path, Rule: "the host keeps this sandbox's rules or records there"}
 	}
 	system := within(path, "/dev") && !within(path, "/dev/shm") || within(path, "/usr/bin")

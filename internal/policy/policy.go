@@ -26,8 +26,9 @@ type Host struct {
 	LookupEnv func(name string) (string, bool)
 	// Resolve makes a path of the sandbox absolute and free of links, as far as it exists.
 	Resolve func(path string) string
-	// Protected lists resolved paths that no script may change, whatever the rules.
-	Protected []string
+	// Records lists the resolved paths at which the policy file and the audit log
+	// show, and Writable those of them through which a write would reach the host.
+	Records, Writable []string
 }
 
 // Compile checks the rules and makes them ready to use.

@@ -29,6 +29,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		`{} {}`:                                         "not valid JSON",
 		`{"policy_stage_overlays": {"prod": {}}}`:                        `unknown stage "prod"`,
 		`{"policy_stage_overlays": {"local": {"x": 1}}}`:                 "policy_stage_overlays.local: unknown field",
+		`{"policy_stage_overlays": {"ci": {}, "ci": {}}}`:                "given twice",
+		`{"policy_stage_overlays": ["ci"]}`:                              "want an object",
 		`{"blocked_paths": ["*.pem"]}`:                                   "not a plain path",
 		`{"blocked_paths": ["docs "]}`:                                   "ends with a blank",
 		`{"blocked_commands": [" "]}`:                                    "empty",
@@ -53,6 +55,14 @@ func TestOverlayReplacesLists(t *testing.T) {
 		if err != nil || !slices.Equal(rules.AllowedCommands, want) || len(rules.BlockedCommands) != 1 {
 			t.Errorf("stage %q: got %+v, %v", stage, rules, err)
 		}
+	}
+}
+
+func TestOverlayCredentialInheritsNothing(t *testing.T) {
+	rules, err := Parse(strings.NewReader(`{"credentials": [{"origin": "https://a.test", "header": "A", "env": "KEY_OF_A"}],
+		"policy_stage_overlays": {"ci": {"credentials": [{"origin": "https://b.test", "header": "B", "value": "b"}]}}}`), "ci")
+	if want := []Credential{{Origin: "https://b.test", Header: "B", Value: "b"}}; err != nil || !slices.Equal(rules.Credentials, want) {
+		t.Errorf("got %+v, %v", rules.Credentials, err)
 	}
 }
 

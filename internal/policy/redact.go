@@ -18,7 +18,7 @@ const Mask = "[REDACTED]"
 var commonSecrets = []string{
 	`\b(sk-[\w-]+)`,
 	`\bBearer ([^\s"']+)`,
-	`(?i)(?:password|secret|token|api_?key)=([^\s&]+)`,
+	`(?i)(?:password|secret|token|api[_-]?key)=([^\s&]+)`,
 	`(?i)"\w*(?:password|secret|token|api_?key)"[ \t]*:[ \t]*"((?:[^"\\\n]|\\.)*)`,
 	`://[^/\s:@]+:([^/\s@]+)@`,
 }

@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -48,6 +47,9 @@ type Rules struct {
 	RedactOutputPatterns []string `json:"redact_output_patterns,omitempty"`
 	RedactCommonSecrets  bool     `json:"redact_common_secrets,omitempty"`
 	RedactionAuditMode   bool     `json:"redaction_audit_mode,omitempty"`
+
+	// secretInFile is set if the file that held the rules spells out a credential, for any stage.
+	secretInFile bool
 }
 
 // Credential is a header that the host adds to requests to one origin, out of the script's sight.
@@ -62,8 +64,8 @@ type Credential struct {
 // file is a whole policy file.
 type file struct {
 	Rules
-	Schema   string                     `json:"$schema"`
-	Overlays map[string]json.RawMessage `json:"policy_stage_overlays"`
+	Schema   string          `json:"$schema"`
+	Overlays json.RawMessage `json:"policy_stage_overlays"`
 }
 
 // MaxFileSize is the largest policy file.
@@ -86,22 +88,60 @@ func Parse(r io.Reader, stage string) (Rules, error) {
 	if err := decode(data, &f); err != nil {
 		return Rules{}, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(f.Overlays)) {
-		into := &Rules{} // the other stages are only checked
-		if name == stage {
-			into = &f.Rules
-		}
-		if !slices.Contains(stages, name) {
-			return Rules{}, fmt.Errorf("policy_stage_overlays: unknown stage %q; want local, ci or release", name)
-		}
-		if err := decode(f.Overlays[name], into); err != nil {
-			return Rules{}, fmt.Errorf("policy_stage_overlays.%s: %w", name, err)
+	f.secretInFile = f.spellsOutCredential()
+	if f.Overlays != nil {
+		if err := f.applyOverlay(stage); err != nil {
+			return Rules{}, err
 		}
 	}
 	if err := f.applyPathProfile(); err != nil {
 		return Rules{}, err
 	}
 	return f.Rules, f.checkRequirements(stage)
+}
+
+// applyOverlay checks every overlay, and lets the fields of the stage's replace the file's.
+func (f *file) applyOverlay(stage string) error {
+	if f.Overlays[0] != '{' {
+		return errors.New("policy_stage_overlays: want an object")
+	}
+	names, values := members(f.Overlays)
+	for i, name := range names {
+		if !slices.Contains(stages, name) {
+			return fmt.Errorf("policy_stage_overlays: unknown stage %q; want local, ci or release", name)
+		} else if slices.Contains(names[:i], name) {
+			return fmt.Errorf("policy_stage_overlays: stage %q is given twice", name)
+		}
+		var overlay Rules
+		if err := decode(values[i], &overlay); err != nil {
+			return fmt.Errorf("policy_stage_overlays.%s: %w", name, err)
+		}
+		f.secretInFile = f.secretInFile || overlay.spellsOutCredential()
+		if name == stage {
+			if overlay.Credentials != nil {
+				f.Credentials = nil // or the decoder would mix the old entries' fields into the new
+			}
+			_ = json.Unmarshal(values[i], &f.Rules) // it has been checked
+		}
+	}
+	return nil
+}
+
+func (r *Rules) spellsOutCredential() bool {
+	return slices.ContainsFunc(r.Credentials, func(c Credential) bool { return c.Env == "" })
+}
+
+// members returns the names and values of a valid JSON object, repeats included.
+func members(object []byte) (names []string, values []json.RawMessage) {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	for open, err := decoder.Token(); open == json.Delim('{') && err == nil && decoder.More(); {
+		token, _ := decoder.Token() // the text has been checked
+		name, _ := token.(string)
+		var value json.RawMessage
+		err = decoder.Decode(&value)
+		names, values = append(names, name), append(values, value)
+	}
+	return names, values
 }
 
 // decode is strict, since a rule that is silently dropped is a hole.
@@ -132,23 +172,20 @@ func decode(data []byte, into any) error {
 
 // checkNames refuses a field of a valid JSON object that is unknown or given twice.
 func checkNames(data []byte, into any) error {
-	var known, seen []string
+	var known []string
 	for _, field := range reflect.VisibleFields(reflect.TypeOf(into).Elem()) {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
 			known = append(known, name)
 		}
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	for _, err := decoder.Token(); err == nil && decoder.More(); err = decoder.Decode(new(json.RawMessage)) {
-		token, _ := decoder.Token() // the text has been checked
-		name, _ := token.(string)
+	names, _ := members(data)
+	for i, name := range names {
 		if !slices.Contains(known, name) {
 			nearest := slices.MinFunc(known, func(a, b string) int { return distance(a, name) - distance(b, name) })
 			return fmt.Errorf("unknown field %q; the nearest is %q", name, nearest)
-		} else if slices.Contains(seen, name) {
+		} else if slices.Contains(names[:i], name) {
 			return fmt.Errorf("field %q is given twice", name)
 		}
-		seen = append(seen, name)
 	}
 	return nil
 }
