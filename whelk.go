@@ -146,7 +146,14 @@ func (s *Sandbox) WriteFile(name string, data []byte, perm fs.FileMode) error {
 }
 
 // Changes lists what scripts have changed under copy-on-write mounts, and the host has not seen.
-func (s *Sandbox) Changes() []vfs.Change { return s.files.Changes("/") }
+// Paths are redacted as output is; [Sandbox.FS] has the real ones.
+func (s *Sandbox) Changes() []vfs.Change {
+	changes := s.files.Changes("/")
+	for i := range changes {
+		changes[i].Path, _ = s.config.policy.Output().String(changes[i].Path)
+	}
+	return changes
+}
 
 func (c *config) failf(format string, args ...any) {
 	c.err = errors.Join(c.err, fmt.Errorf(format, args...))

@@ -18,6 +18,7 @@ import (
 
 	"github.com/whelk-sh/whelk"
 	"github.com/whelk-sh/whelk/internal/budget"
+	"github.com/whelk-sh/whelk/internal/escape"
 	"github.com/whelk-sh/whelk/vfs"
 )
 
@@ -66,7 +67,9 @@ func version() string {
 func (a *app) print(text string) { _, _ = a.stdout.WriteString(text) } // nowhere left to complain
 
 func (a *app) notef(format string, args ...any) {
-	_, _ = fmt.Fprintf(a.stderr, "whelk: "+format+"\n", args...) // nowhere left to complain
+	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
+		_, _ = fmt.Fprintf(a.stderr, "whelk: %s\n", escape.Visible(strings.ReplaceAll(line, "\t", " "))) // nowhere left to complain
+	}
 }
 
 func (a *app) fail(err error) int {

@@ -1,19 +1,17 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"strconv"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/spf13/pflag"
 
 	"github.com/whelk-sh/whelk"
 	"github.com/whelk-sh/whelk/internal/budget"
+	"github.com/whelk-sh/whelk/internal/escape"
 )
 
 const inspectUsage = `Usage: whelk inspect [--json] -c SCRIPT
@@ -46,17 +44,14 @@ func (a *app) inspect(args []string) int {
 	}
 	report, err := whelk.Inspect(script)
 	if err != nil {
-		return a.fail(errors.New(escapeHidden(err.Error(), goEscape)))
+		return a.fail(err)
 	}
-	text := describe(report)
 	if a.json {
-		var encoded strings.Builder
-		encoder := json.NewEncoder(&encoded)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(report) // it holds only strings and numbers
-		text = escapeHidden(strings.TrimSpace(encoded.String()), jsonEscape) + "\n"
+		err = escape.WriteJSON(a.stdout, report)
+	} else {
+		_, err = a.stdout.WriteString(describe(report))
 	}
-	if _, err := a.stdout.WriteString(text); err != nil {
+	if err != nil {
 		return a.fail(err)
 	}
 	return 0
@@ -84,7 +79,7 @@ func describe(report *whelk.Inspection) string {
 			heading = section
 			out.WriteString(section + ":\n")
 		}
-		fmt.Fprintf(&out, "%5d  %s\n", line, escapeHidden(text, goEscape))
+		fmt.Fprintf(&out, "%5d  %s\n", line, escape.Visible(text))
 	}
 	for _, c := range report.Commands {
 		words := make([]string, len(c.Args))
@@ -117,29 +112,4 @@ func showWord(word string) string {
 		return strconv.Quote(word)
 	}
 	return word
-}
-
-// escapeHidden rewrites each character that a terminal would act on or not
-// show, such as controls, bidi overrides and bytes that are not UTF-8.
-func escapeHidden(text string, escape func(char string) string) string {
-	var out strings.Builder
-	for text != "" {
-		r, size := utf8.DecodeRuneInString(text)
-		if strconv.IsPrint(r) && (r != utf8.RuneError || size > 1) {
-			out.WriteString(text[:size])
-		} else {
-			out.WriteString(escape(text[:size]))
-		}
-		text = text[size:]
-	}
-	return out.String()
-}
-
-func goEscape(char string) string { return strings.Trim(strconv.Quote(char), `"`) }
-
-func jsonEscape(char string) (escaped string) {
-	for _, unit := range utf16.Encode([]rune(char)) {
-		escaped += fmt.Sprintf(`\u%04x`, unit)
-	}
-	return escaped
 }

@@ -2,12 +2,12 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 
 	"github.com/whelk-sh/whelk"
+	"github.com/whelk-sh/whelk/internal/escape"
 )
 
 func (f *flags) ruleOptions() (options []whelk.Option, err error) {
@@ -55,10 +55,8 @@ func (log *auditLog) options() []whelk.Option {
 	if log.file == nil {
 		return nil
 	}
-	encoder := json.NewEncoder(log.file)
-	encoder.SetEscapeHTML(false)
 	return []whelk.Option{whelk.WithProtectedFile(log.file.Name()), whelk.WithAudit(func(event whelk.Event) {
-		if err := encoder.Encode(event); err != nil {
+		if err := escape.WriteJSON(log.file, event); err != nil {
 			log.cancel(fmt.Errorf("--audit: %w", err))
 		}
 	})}

@@ -326,7 +326,7 @@ func (sh *Shell) announceDeath(child *proc.Process, argv []string) {
 }
 
 func (sh *Shell) refused(name string, refusal error) int {
-	sh.warnf("%s: %v", name, refusal)
+	sh.warnf("%s: %v", escape.Visible(name), refusal)
 	return 126
 }
 

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/whelk-sh/whelk/internal/escape"
 	"github.com/whelk-sh/whelk/internal/proc"
 )
 
@@ -214,7 +215,7 @@ func (c *Call) Usagef(format string, args ...any) error {
 // run's result, and returns the error to end the tool with.
 func (c *Call) Unsupported(feature string) error {
 	c.Sys.NoteUnsupported(c.Spec.Name + " " + feature)
-	return c.Fatalf(c.trouble(), "%s is not supported in this sandbox", feature)
+	return c.Fatalf(c.trouble(), "%s is not supported in this sandbox", escape.Visible(feature))
 }
 
 // Fork returns a child process, after flushing Stdout so that output stays in
