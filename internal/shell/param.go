@@ -161,7 +161,7 @@ func (c *compiler) param(node *syntax.Param, quoted bool, where tildes) part {
 	case !node.Indirect && node.Op == "" && !p.isList():
 		out := part{quoted: quoted, text: p.text}
 		if p.sub == nil {
-			out.variable, out.bare = p.sym, !strings.HasPrefix(node.Raw, "${")
+			out.variable, out.bare = p.sym, p.sym != nil && !strings.HasPrefix(node.Raw, "${")
 		}
 		return out
 	}

@@ -77,6 +77,8 @@ var variablesCases = []shelltest.Case{
 		Differs: "bash wraps round to a negative index"},
 	{Name: "text around a nameref to a whole array", Script: `a=(1 2); r='a[@]'; declare -n r; v='p q'; declare w=$v; printf '<%s>' "x$r" "$r"y "$w" "$u" "" '[' `,
 		Stdout: "<x1><2><1><2y><p q><><><[>"},
+	{Name: "special parameters beside a nameref to a whole array", Script: `declare -n r="a[@]"; set -- x; echo $# "$1" $?`,
+		Stdout: "1 x 0\n"},
 }
 
 func TestVariables(t *testing.T)       { shelltest.Run(t, variablesCases) }
