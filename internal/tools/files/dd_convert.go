@@ -28,10 +28,10 @@ func (v *converter) active() bool { return v.lower || v.upper || v.swaps || v.re
 
 // convert changes b in place and passes it on.
 func (v *converter) convert(b []byte) {
-	for i := 0; (v.lower || v.upper) && i < len(b); i++ {
-		if v.lower && b[i]-'A' < 26 || v.upper && b[i]-'a' < 26 {
-			b[i] ^= 'a' - 'A'
-		}
+	if v.lower {
+		flipCase(b, 'A')
+	} else if v.upper {
+		flipCase(b, 'a')
 	}
 	if v.swaps {
 		if len(v.odd) > 0 {
@@ -44,6 +44,14 @@ func (v *converter) convert(b []byte) {
 		}
 	}
 	v.reshape(b)
+}
+
+// flipCase changes the case of the 26 letters from first on, with no branch to mispredict.
+func flipCase(b []byte, first byte) {
+	for i, c := range b {
+		isLetter := byte((int(c-first) - 26) >> 8)
+		b[i] = c ^ isLetter&('a'-'A')
+	}
 }
 
 func (v *converter) reshape(b []byte) {
