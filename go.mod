@@ -16,7 +16,6 @@ require (
 )
 
 require (
-	github.com/dsnet/compress v0.0.2-0.20230904184137-39efe44ab707
 	github.com/klauspost/compress v1.20.5
 	github.com/ulikunitz/xz v0.5.17
 )

@@ -104,6 +104,35 @@ func TestWithTheRealTools(t *testing.T) {
 	}
 }
 
+// Few different bytes, repeated, make the rotations that are hard to sort.
+func TestBzip2OfPatterns(t *testing.T) {
+	p, random := process(t, 0), rand.New(rand.NewPCG(3, 4))
+	inputs := [][]byte{bytes.Repeat([]byte("aaaab"), 50_000), bytes.Repeat([]byte("aaaabbbb"), 30_000), make([]byte, 200_000)}
+	for range 500 {
+		unit := make([]byte, 1+random.IntN(12))
+		for i := range unit {
+			unit[i] = byte(random.IntN(2+len(unit)%3) * 85)
+		}
+		inputs = append(inputs, append(bytes.Repeat(unit, 1+random.IntN(1+random.IntN(300))), unit[:random.IntN(2)]...))
+	}
+	var all []byte
+	for _, data := range inputs {
+		all = append(all, pack(t, p, compress.Bzip2, 1, data)...)
+	}
+	if !bytes.Equal(run(t, all, "bzip2", "-dc"), bytes.Join(inputs, nil)) {
+		t.Error("the real tool reads something else")
+	}
+}
+
+func TestOutputIsAboutAsSmall(t *testing.T) {
+	data := sample(600_000)
+	for _, format := range []compress.Format{compress.Gzip, compress.Bzip2} {
+		if ours, theirs := len(pack(t, process(t, 0), format, 0, data)), len(run(t, data, programs[format])); ours > theirs+theirs/20 {
+			t.Errorf("%s: %d bytes against %d", programs[format], ours, theirs)
+		}
+	}
+}
+
 func TestXZVariants(t *testing.T) {
 	data := sample(400_000)
 	for _, flag := range []string{
