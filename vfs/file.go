@@ -286,7 +286,8 @@ func (f *File) Close() error {
 	_, orphan := t.orphans[f.id]
 	last := t.open.remove(f)
 	t.mu.RUnlock()
-	if orphan && last {
+	f.transient.recycle()
+	if f.transient = nil; orphan && last {
 		t.mu.Lock()
 		if !t.closed {
 			delete(t.orphans, f.id)

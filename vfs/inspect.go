@@ -25,6 +25,7 @@ func (f *FS) stat(path string, follow bool, info *Info) error {
 				unloaded = new(*n)
 			default:
 				n.describe(info)
+				n.recycle()
 			}
 			return err
 		})
@@ -50,6 +51,7 @@ func (f *FS) ReadDir(path string) (list []Entry, err error) {
 			return EACCES
 		}
 		list, err = f.listIn(f.sweep, dir)
+		dir.recycle()
 		return err
 	})
 	return list, err

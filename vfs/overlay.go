@@ -3,6 +3,7 @@ package vfs
 import (
 	"errors"
 	"strings"
+	"sync"
 )
 
 // This file joins the stored nodes under a mount to the source beneath them.
@@ -46,8 +47,20 @@ func (t *tree) fromSource(s *sweep, dir *node, path string) (*node, error) {
 	return n, nil
 }
 
+// spareNodes spares a walk of the host from making garbage for every file.
+var spareNodes = sync.Pool{New: func() any { return new(node) }}
+
+// recycle gives up the only reference to a node, if it is transient.
+func (n *node) recycle() {
+	if n != nil && !n.stored() {
+		n.mount = nil
+		spareNodes.Put(n)
+	}
+}
+
 func (t *tree) transient(dir *node, origin, path string, a attributes) *node {
-	n := &node{mount: dir.mount, origin: origin, parent: dir.id, name: path, ino: a.ino, uid: t.owner.uid, gid: t.owner.gid}
+	n := spareNodes.Get().(*node)
+	*n = node{mount: dir.mount, origin: origin, parent: dir.id, name: path, ino: a.ino, uid: t.owner.uid, gid: t.owner.gid}
 	if !dir.stored() {
 		n.parent, n.name = dir.parent, origin[len(dir.origin)-len(dir.name):]
 	}
