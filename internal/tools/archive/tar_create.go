@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"slices"
 	"time"
@@ -229,12 +228,18 @@ func (p *packer) noteAdded(n *walk.Node, h *tar.Header, info *vfs.Info) {
 
 // copyContent stores exactly size bytes, and reports whether they were the whole file.
 func (p *packer) copyContent(content *tool.Input, name string, size int64) (whole bool, err error) {
-	n, readErr, writeErr := pump(p.Call, p.out, io.LimitReader(content, size))
-	switch {
-	case writeErr != nil:
-		return false, p.writeFailed(writeErr)
-	case readErr != nil:
-		p.unreadable("read", name, readErr)
+	var n int64
+	for n < size && content.Fill() {
+		chunk := content.Take(int(min(int64(len(content.Buffered())), size-n)))
+		if _, err := p.out.Write(chunk); err != nil {
+			p.Check()
+			return false, p.writeFailed(err)
+		}
+		n += int64(len(chunk))
+	}
+	switch p.Check(); {
+	case content.Err() != nil:
+		p.unreadable("read", name, content.Err())
 	case n < size:
 		p.warn("file-shrank", name, fmt.Sprintf("File shrank by %d bytes; padding with zeros", size-n))
 		p.Status = 1

@@ -3,7 +3,6 @@ package archive
 import (
 	"archive/tar"
 	"cmp"
-	"fmt"
 	"io/fs"
 	"strconv"
 	"strings"
@@ -179,7 +178,11 @@ func (p *packer) respell(blocks []byte) {
 		for _, b := range header {
 			sum += int(b)
 		}
-		_ = fmt.Appendf(header[:checksumAt], "%06o\x00", sum)
+		const digits = 6
+		for i := range digits {
+			header[checksumAt+i] = '0' + byte(sum>>(3*(digits-1-i))&7)
+		}
+		header[checksumAt+digits] = 0
 		blocks = blocks[length:]
 	}
 }

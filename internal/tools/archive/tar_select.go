@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/whelk-sh/whelk/internal/budget"
@@ -14,6 +15,10 @@ type selection struct {
 	excludes []namePattern
 	scope             // as the last flag left it
 	unused   []string // flags after the last name
+
+	// The operands by their text, and those that cannot be looked up so.
+	plain    map[string][]int
+	patterns []int
 }
 
 // scope is the state of the flags that hold for the names after them.
@@ -241,7 +246,7 @@ func (t *tarRun) choose(name string) *scope {
 	if len(t.operands) == 0 {
 		chosen = &t.scope
 	}
-	for i := range t.operands {
+	for _, i := range t.candidates(name) {
 		if o := &t.operands[i]; (chosen == nil || !o.found) && o.matches(&t.Account, name) {
 			if o.found = true; chosen == nil {
 				chosen = &o.scope
@@ -252,6 +257,34 @@ func (t *tarRun) choose(name string) *scope {
 		return nil
 	}
 	return chosen
+}
+
+// candidates returns, in order, the operands that may match a name. Plain ones
+// are looked up, since a list may name every member of a large archive.
+func (t *tarRun) candidates(name string) []int {
+	if t.plain == nil {
+		t.Must(96 * len(t.operands))
+		t.plain = map[string][]int{}
+		for i, o := range t.operands {
+			if o.compiled == nil && !o.anywhere {
+				t.plain[o.text] = append(t.plain[o.text], i)
+			} else {
+				t.patterns = append(t.patterns, i)
+			}
+		}
+	}
+	if len(t.plain) == 0 {
+		return t.patterns
+	}
+	found := slices.Concat(t.patterns, t.plain[name])
+	for i := range len(name) {
+		if name[i] == '/' {
+			t.Check()
+			found = append(found, t.plain[name[:i]]...)
+		}
+	}
+	slices.Sort(found)
+	return found
 }
 
 func (t *tarRun) reportMissing() {
