@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/whelk-sh/whelk/internal/budget"
 	"github.com/whelk-sh/whelk/internal/proc"
 	"github.com/whelk-sh/whelk/internal/syntax"
 )
@@ -119,7 +120,7 @@ func (sh *Shell) importFunction(entry, value string) bool {
 	if !ok || !suffixed || !strings.HasPrefix(value, "() ") {
 		return false
 	}
-	def := sh.parseFunction(name, name+" "+value, 0)
+	def := parseFunction(&sh.p.Account, name, name+" "+value, 0)
 	if def != nil {
 		sh.define(name, &function{body: &functionBody{def: def}, def: def, source: "environment", attrs: attrExport})
 	}
@@ -127,11 +128,11 @@ func (sh *Shell) importFunction(entry, value string) bool {
 }
 
 // parseFunction returns the definition of name that text starts with, or nil.
-func (sh *Shell) parseFunction(name, text string, line int) *syntax.FuncDef {
-	parser := syntax.NewParser(&sh.p.Account, text, line)
+func parseFunction(account *budget.Account, name, text string, line int) *syntax.FuncDef {
+	parser := syntax.NewParser(account, text, line)
 	parser.Extglob = true
 	list, err := parser.Next()
-	sh.p.Release(parser.Charged())
+	account.Release(parser.Charged())
 	if err != nil || list == nil || len(list.Items) != 1 || len(list.Items[0].Pipelines[0].Stages) != 1 {
 		return nil
 	}

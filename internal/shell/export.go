@@ -178,6 +178,6 @@ func (a *assoc) encode(e *snapshot.Encoder) {
 }
 
 func (f *function) encode(e *snapshot.Encoder) {
-	e.String(f.attrs.letters(), syntax.PrintFunction(f.def.Name.Raw, f.def.Body), f.source)
+	e.String(f.attrs.letters(), syntax.FunctionSource(f.def.Name.Raw, f.def.Body), f.source)
 	e.Uint(uint64(max(f.line, 0)))
 }

@@ -2,11 +2,12 @@ package shell
 
 import (
 	"cmp"
-	"fmt"
 	"io/fs"
 	"math"
 	"strings"
 
+	"github.com/whelk-sh/whelk/internal/budget"
+	"github.com/whelk-sh/whelk/internal/escape"
 	"github.com/whelk-sh/whelk/internal/proc"
 	"github.com/whelk-sh/whelk/internal/snapshot"
 	"github.com/whelk-sh/whelk/internal/syntax"
@@ -120,9 +121,19 @@ func (sh *Shell) readFunction(key *snapshot.Decoder, value []byte) error {
 	if err := d.End(); err != nil {
 		return err
 	}
-	def := sh.parseFunction(name, text, line)
+	sh.heap.Alloc(codeCost * len(text)) // which bounds the parser
+	var def *syntax.FuncDef
+	account := budget.Unlimited()
+	_ = account.Guard(func() error { // a breach leaves def nil
+		def = parseFunction(account, name, text, line)
+		return nil
+	})
 	if def == nil {
-		return snapshot.Damaged(fmt.Sprintf("the function %.80q cannot be parsed", name))
+		// It may nest more deeply than the default allows. That is for its caller to hear, and must not cost the whole state.
+		def = parseFunction(&sh.p.Account, name, "function "+name+" { eval "+escape.PlainSingle(text)+" && "+escape.PlainSingle(name)+` "$@"; }`, line)
+	}
+	if def == nil {
+		return snapshot.Damaged("a function has a bad name")
 	}
 	sh.define(name, &function{def: def, body: &functionBody{def: def}, source: source, line: line, attrs: attrs})
 	return nil

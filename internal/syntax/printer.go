@@ -9,8 +9,14 @@ import (
 )
 
 // PrintFunction returns a definition as declare -f shows it, less the last newline.
-func PrintFunction(name string, body *Stmt) string {
-	var pr printer
+func PrintFunction(name string, body *Stmt) string { return (&printer{}).definition(name, body) }
+
+// FunctionSource is [PrintFunction] for parsing again: it does not indent, and nests no deeper than the tree.
+func FunctionSource(name string, body *Stmt) string {
+	return (&printer{flat: true}).definition(name, body)
+}
+
+func (pr *printer) definition(name string, body *Stmt) string {
 	if IsKeyword(name) {
 		pr.write("function ")
 	}
@@ -38,6 +44,7 @@ type printer struct {
 	level        int
 	inFunction   bool // one command on each line
 	inSubst      bool
+	flat         bool
 	joined       int         // lists and pipelines being printed, whose here-documents wait for an operator
 	heredocs     []*Redirect // waiting
 	afterHeredoc bool
@@ -54,7 +61,7 @@ func (pr *printer) write(texts ...string) {
 
 func (pr *printer) newline(text string) {
 	pr.write("\n")
-	for range min(pr.level, maxIndent) {
+	for i := 0; i < min(pr.level, maxIndent) && !pr.flat; i++ {
 		pr.write("    ")
 	}
 	pr.write(text)
@@ -270,7 +277,9 @@ func (pr *printer) function(name string, body *Stmt) {
 // ifCommand prints each elif as an if inside an else.
 func (pr *printer) ifCommand(cmd *If) {
 	for i, branch := range cmd.Branches {
-		if i > 0 {
+		if i > 0 && pr.flat {
+			pr.newline("el")
+		} else if i > 0 {
 			pr.newline("else")
 			pr.level++
 			pr.newline("")
@@ -284,7 +293,7 @@ func (pr *printer) ifCommand(cmd *If) {
 		pr.block(cmd.Else)
 		pr.semicolon()
 	}
-	for range len(cmd.Branches) - 1 {
+	for i := 1; i < len(cmd.Branches) && !pr.flat; i++ {
 		pr.newline("fi;")
 		pr.level--
 	}
