@@ -142,7 +142,7 @@ func TestCancellationWakesEveryWait(t *testing.T) {
 	}))
 	for _, script := range []string{`read`, `sleep 99`, `mkfifo p; cat p`, `sleep 99 &`, `v=$(sleep 99 &)`, `hold | cat`, `yes | sleep 99`, `trap 'sleep 99' EXIT`} {
 		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
-		if _, err := sh.Run(ctx, script, whelk.Stdin(blocked)); !errors.Is(err, context.DeadlineExceeded) {
+		if res, err := sh.Run(ctx, script, whelk.Stdin(blocked)); !errors.Is(err, context.DeadlineExceeded) || res.Status != 124 {
 			t.Errorf("%s: got %v", script, err)
 		}
 		cancel()

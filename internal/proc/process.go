@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"strings"
@@ -129,7 +130,7 @@ func StatusOf(err error) int {
 	if signal, ok := errors.AsType[Signal](err); ok {
 		return 128 + int(signal)
 	}
-	if breach, ok := errors.AsType[*budget.Breach](err); ok && breach.Limit == budget.Timeout {
+	if breach, ok := errors.AsType[*budget.Breach](err); ok && breach.Limit == budget.Timeout || errors.Is(err, context.DeadlineExceeded) {
 		return 124
 	}
 	return 126
