@@ -102,6 +102,7 @@ func TestJobsPayForWhatTheyKeepAlive(t *testing.T) {
 	const start = `printf -v s %900000s; for i in {1..20}; do `
 	for body, limit := range map[string]string{
 		`sleep 9 & done`: "", `v=$i$s; sleep 9 & done`: "memory", `(v=$i$s; sleep 9 &); done`: "memory",
+		`set -- "$s"; sleep 9 & done`: "", `set -- "$i$s"; sleep 9 & done`: "memory",
 	} {
 		if res := runContained(t, sandbox(t, whelk.WithMemory(8<<20)), start+body+"; kill -9 0"); res.Limit != limit {
 			t.Errorf("%s: got limit %q, want %q", body, res.Limit, limit)

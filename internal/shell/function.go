@@ -106,12 +106,29 @@ func (sh *Shell) define(name string, f *function) {
 
 // frame is a running function, sourced file or script.
 type frame struct {
+	function     *function // nil for a file
 	name, source string
 	line         int // of the call
 	ownParams    bool
 	outerParams  []string
 	options      *options          // to restore, after "local -"
 	hiddenTraps  map[trapID]string // those that functions do not inherit
+}
+
+// framesSize returns the bytes that only running calls hold: hidden traps, and
+// functions that have been redefined or unset since.
+func (sh *Shell) framesSize() (total int) {
+	seen := map[*function]bool{}
+	for _, call := range sh.frames {
+		for _, action := range call.hiddenTraps {
+			total += len(action)
+		}
+		if f := call.function; f != nil && f.gen >= sh.birth && f != sh.functions.value[call.name] && !seen[f] {
+			seen[f] = true
+			total += f.cost() + len(f.body.source)
+		}
+	}
+	return total
 }
 
 // source returns the file whose code is running, or "".
@@ -161,7 +178,7 @@ func (sh *Shell) call(f *function, argv []string, bindings ...binding) int {
 	}
 	code := f.body.code(sh)
 	cost, line, loops, prompt := sh.descend(code.nesting), sh.line, sh.loops, sh.origin.prompt
-	sh.frames = append(sh.frames, frame{name: argv[0], source: f.source, line: line, ownParams: true, outerParams: sh.params})
+	sh.frames = append(sh.frames, frame{function: f, name: argv[0], source: f.source, line: line, ownParams: true, outerParams: sh.params})
 	sh.pushScope(true)
 	for _, b := range bindings {
 		sh.bindTemporary(b, false)

@@ -76,10 +76,19 @@ func (s *state) beyond(older *state) (total int) {
 	if s.code != nil && s.code != older.code {
 		total += s.code.size()
 	}
+	if !slices.Equal(s.params, older.params) {
+		total += stringsSize(s.params)
+	}
+	if !slices.Equal(s.dirs, older.dirs) {
+		total += stringsSize(s.dirs)
+	}
+	if s.lastArg != older.lastArg {
+		total += len(s.lastArg)
+	}
 	for _, action := range s.shownTraps {
 		total += len(action)
 	}
-	return total + len(s.lastArg) + stringsSize(s.dirs)
+	return total
 }
 
 func (p *page) beyond(older *page) int {

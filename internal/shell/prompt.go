@@ -38,6 +38,8 @@ func (sh *Shell) expandText(text string) string {
 	if err != nil {
 		return text
 	}
+	const expansionCost = 1024 // its tree, closures and frames
+	sh.alloc(expansionCost * strings.Count(text, "$"))
 	c := sh.compiler()
 	compiled := c.quotedWord(w)
 	cost := sh.descend(c.deepest)

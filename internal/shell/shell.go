@@ -200,7 +200,7 @@ func (sh *Shell) concurrentSubshell(p *proc.Process) *Shell {
 	child.params = slices.Clone(sh.params)
 	child.frames = slices.Clone(sh.frames)
 	// The child may never allocate, and so never measure itself.
-	_ = p.Charge(stringsSize(sh.params) + frameCost*len(sh.frames) + child.transient) // a breach stops it before it starts
+	_ = p.Charge(stringCost*len(sh.params) + frameCost*len(sh.frames) + child.transient) // a breach stops it before it starts
 	sh.share()
 	return child
 }
@@ -273,11 +273,7 @@ func (sh *Shell) LiveBytes() int {
 	if sh.ifs != nil {
 		total += len(sh.ifs.text)
 	}
-	for _, f := range sh.frames {
-		for _, action := range f.hiddenTraps {
-			total += len(action)
-		}
-	}
+	total += sh.framesSize()
 	for name, entry := range sh.hashed.value {
 		total += mapEntryCost + len(name) + len(entry.path)
 	}
