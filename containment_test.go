@@ -164,7 +164,7 @@ func TestImportGraph(t *testing.T) {
 		"":                                      "os net net/http",
 		"/vfs":                                  "os syscall golang.org/x/sys/unix",
 		"/internal/network":                     "os syscall net net/http net/http/httptrace crypto/tls",
-		"/internal/cli":                         "os os/signal syscall golang.org/x/term",
+		"/internal/cli":                         "os os/signal net syscall golang.org/x/term",
 		"/internal/store":                       "os",
 		"/internal/session":                     "",
 		"/internal/shelltest":                   "os os/exec",
@@ -172,7 +172,7 @@ func TestImportGraph(t *testing.T) {
 		"/cmd/bench":                            "os os/exec syscall",
 		"/internal/result":                      "",
 		"/internal/server":                      "net net/http",
-		"/internal/store/postgres/postgrestest": "os os/exec os/user syscall",
+		"/internal/store/postgres/postgrestest": "os os/exec syscall",
 	}
 	reachesHost := func(name string) bool {
 		first, _, _ := strings.Cut(name, "/")

@@ -153,6 +153,15 @@ func WithLimit(name string, value int64) Option {
 	}
 }
 
+// Limit returns the value of a limit that [WithLimit] names, or 0 if it is lifted or unknown.
+func (s *Sandbox) Limit(name string) int64 {
+	limit, err := budget.ParseLimit(name)
+	if err != nil {
+		return 0
+	}
+	return s.config.limits[limit]
+}
+
 // WithHardened selects the profile for hostile scripts. It caps counts and sizes
 // as well as time and memory, rounds clocks to a millisecond, and follows no
 // symbolic links on host mounts.

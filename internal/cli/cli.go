@@ -49,6 +49,8 @@ func Main(args []string, stdin, stdout, stderr *os.File) int {
 		return 0
 	case !a.command && set.Arg(0) == "session":
 		return a.manageSessions(set.Args()[1:])
+	case !a.command && (set.Arg(0) == "mcp" || set.Arg(0) == "serve"):
+		return a.serve(set.Arg(0), set.Args()[1:])
 	}
 	status, err := a.run(set.Args())
 	if err != nil {

@@ -22,6 +22,7 @@ const usage = `Usage: whelk [flags] -c SCRIPT [NAME [ARG...]]
        whelk [flags]                  a script on standard input, or a prompt
        whelk inspect -c SCRIPT        list what a script would do
        whelk session COMMAND          list, diff, apply, fork, log, restore or rm sessions
+       whelk mcp | serve              serve agents, over MCP or a JSON API
 
 Runs bash and the GNU tools in a sandbox. The script starts in ` + whelk.ProjectDir + `,
 which shows the current directory: reads are real, and writes stay in memory.
@@ -30,7 +31,8 @@ Flags:
 `
 
 type flags struct {
-	set *pflag.FlagSet
+	set   *pflag.FlagSet
+	rules whelk.Policy // of --policy, once it is read
 
 	command, json, quiet, version        bool
 	errexit, nounset, xtrace, noexec     bool
@@ -39,7 +41,7 @@ type flags struct {
 	noMount, allowWrite, allowGitConfig  bool
 	mounts, reveal, hide, env, limitList []string
 	policyFile, stage, auditFile         string
-	session, state                       string
+	session, state, store                string
 	urls, methods                        []string
 	timeout                              time.Duration
 	memory                               size
@@ -73,6 +75,7 @@ func (f *flags) flagSet() *pflag.FlagSet {
 	set.StringArrayVar(&f.methods, "allow-method", nil, "allow the HTTP `METHOD`, besides GET and HEAD")
 	set.StringVar(&f.session, "session", "", "keep files and shell state between calls, under `NAME`")
 	set.StringVar(&f.state, "state", "", "the `DIR` that sessions are kept in (also WHELK_STATE)")
+	set.StringVar(&f.store, "store", "", "keep sessions in the database at a postgres:// `URL` instead (also WHELK_STORE)")
 	set.StringVar(&f.auditFile, "audit", "", "append each command, write, request and refusal to `FILE`, as JSON Lines")
 	set.BoolVar(&f.json, "json", false, "print one result object in place of the streams")
 	set.BoolVarP(&f.quiet, "quiet", "q", false, "say nothing about unsaved changes")

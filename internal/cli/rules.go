@@ -21,6 +21,7 @@ func (f *flags) ruleOptions() (options []whelk.Option, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", f.policyFile, err)
 		}
+		f.rules = rules
 		options = append(options, whelk.WithPolicy(rules), whelk.WithProtectedFile(f.policyFile))
 	} else if f.stage != "" {
 		return nil, errors.New("--stage selects an overlay of a policy, but there is no --policy")

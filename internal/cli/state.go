@@ -14,6 +14,7 @@ import (
 	"github.com/whelk-sh/whelk"
 	"github.com/whelk-sh/whelk/internal/session"
 	"github.com/whelk-sh/whelk/internal/store"
+	"github.com/whelk-sh/whelk/internal/store/postgres"
 )
 
 // stateDir returns the directory that sessions are kept in.
@@ -30,8 +31,13 @@ func (f *flags) stateDir() (string, error) {
 	return filepath.Join(home, ".local", "state", "whelk"), nil
 }
 
-// openStore opens the store in [flags.stateDir].
+// openStore opens the database of --store, or else the store in [flags.stateDir].
 func (f *flags) openStore() (store.Store, error) {
+	if f.store != "" && f.state != "" {
+		return nil, errors.New("--state and --store both say where sessions go")
+	} else if url := cmp.Or(f.store, os.Getenv("WHELK_STORE")); url != "" && f.state == "" {
+		return postgres.Open(context.Background(), url)
+	}
 	dir, err := f.stateDir()
 	if err != nil {
 		return nil, err
