@@ -96,9 +96,6 @@ func portableEntries(found []fs.DirEntry, err error) ([]Entry, error) {
 	return list, nil
 }
 
-// list returns a directory of the source, sorted by name.
-func (m *mount) list(origin string) ([]Entry, error) { return sorted(m.source.readDir(origin)) }
-
 func sorted(list []Entry, err error) ([]Entry, error) {
 	slices.SortFunc(list, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	return list, err
