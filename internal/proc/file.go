@@ -112,6 +112,14 @@ func (f *File) Stat() (vfs.Info, error) {
 // IsTerminal reports whether the file leads to a person's terminal.
 func (f *File) IsTerminal() bool { return f != nil && f.terminal }
 
+// Path returns the name by which a regular file or a directory was opened, and "" for anything else.
+func (f *File) Path() string {
+	if f == nil {
+		return ""
+	}
+	return f.path
+}
+
 // Stored returns the file of the filesystem behind f, for ReadAt and Truncate,
 // or nil for a pipe or device.
 func (f *File) Stored() *vfs.File {

@@ -159,6 +159,8 @@ realpath: f/: Not a directory
 realpath: x/y: No such file or directory
 `,
 	},
+	{Name: "touch standard output", Script: `touch -d 2001-02-03 - >f; date -r f +%F; touch - | cat; ls`,
+		Stdout: "2001-02-03\nf\n"},
 }
 
 func TestChange(t *testing.T) { shelltest.Run(t, changeCases) }

@@ -3,7 +3,6 @@ package files
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/whelk-sh/whelk/internal/datetime"
@@ -23,7 +22,6 @@ var touchSpec = tool.Spec{
 -t STAMP              use this time, written [[CC]YY]MMDDhhmm[.ss]
 -r, --reference=FILE  use this file's times
 -f                    accepted, with no effect`,
-	Differs: "Standard output cannot be touched.",
 }
 
 func touch(c *tool.Call) error {
@@ -46,11 +44,13 @@ func touch(c *tool.Call) error {
 	if len(c.Args) == 0 {
 		return c.Usagef("missing file operand")
 	}
-	if slices.Contains(c.Args, "-") {
-		return c.Unsupported("the operand -")
-	}
 	follow, noCreate := !c.Has("no-dereference"), c.Has("no-create")
 	return eachOperand(c, func(name string) {
+		if name == "-" {
+			if name = c.FD(1).Path(); name == "" {
+				return // only stored files keep times
+			}
+		}
 		err := c.Chtimes(name, atime, mtime, follow)
 		if err == nil || noCreate && isMissing(err) {
 			return

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/whelk-sh/whelk/internal/globset"
 	"github.com/whelk-sh/whelk/internal/pattern"
 	"github.com/whelk-sh/whelk/internal/tool"
 	"github.com/whelk-sh/whelk/internal/version"
@@ -24,6 +25,8 @@ var treeSpec = tool.Spec{
 -L LEVELS         go no deeper than this
 -P PATTERN        only files that match; | separates alternatives
 -I PATTERN        no files that match
+--gitignore       no files that a .gitignore in the tree names
+--fromfile        draw the paths that the operands list; . is standard input
 --ignore-case     match in either case
 --matchdirs       everything in a directory that matches -P
 --prune           no directories with nothing to show
@@ -62,7 +65,7 @@ var treeSpec = tool.Spec{
 -J                write JSON
 --noreport        no counts at the end
 -o FILE           write to this file`,
-	Differs: "There is no XML or HTML output, --gitignore, --info or --fromfile. -C uses the colours of ls. The sum under --du is that of the operands.",
+	Differs: "There is no XML or HTML output, or --info. --fromfile draws names only. -C uses the colours of ls. The sum under --du is that of the operands.",
 }
 
 // treeNode is a file that tree shows.
@@ -72,6 +75,7 @@ type treeNode struct {
 	size     int64
 	problem  string
 	children []*treeNode
+	ignores  globset.Set // its .gitignore, while it is being read
 
 	isDir   bool // or a link to one
 	matched bool // it, or a directory above it, matches -P under --matchdirs
@@ -82,6 +86,7 @@ type treeReader struct {
 	c                       *tool.Call
 	all, dirsOnly           bool
 	prunes, sums, matchDirs bool
+	obeysGit                bool
 	needsStatus             bool
 	levels, limit           int
 	include, exclude        []treePattern
@@ -103,7 +108,7 @@ func tree(c *tool.Call) error {
 	r := &treeReader{
 		c: c, all: c.Has("a"), dirsOnly: c.Has("d"), prunes: c.Has("prune") && !c.Has("d"), sums: c.Has("du"),
 		matchDirs: c.Has("matchdirs"), include: treePatterns(c, "P"), exclude: treePatterns(c, "I"),
-		needsStatus: printer.needsStatus() || c.Last("t", "c", "sort") != "", levels: unlimited,
+		needsStatus: printer.needsStatus() || c.Last("t", "c", "sort") != "", levels: unlimited, obeysGit: c.Has("gitignore"),
 	}
 	if text, given := c.Lookup("L"); given {
 		if r.levels, _ = strconv.Atoi(text); r.levels < 1 {
@@ -114,11 +119,17 @@ func tree(c *tool.Call) error {
 	if r.order, err = treeOrder(c); err != nil {
 		return err
 	}
+	read := r.read
+	if c.Has("fromfile") {
+		if read = r.readList; printer.facts != nil || c.Last("t", "c", "sort", "gitignore", "filelimit", "C") != "" {
+			return c.Unsupported("--fromfile with a flag that needs real files")
+		}
+	}
 	for i, root := range operandsOrDot(c) {
 		if printer.fullPaths {
 			root = trimSlashes(root)
 		}
-		printer.printRoot(r.read(root), i == 0)
+		printer.printRoot(read(root), i == 0)
 	}
 	return printer.finish()
 }
@@ -202,7 +213,7 @@ func (r *treeReader) matches(patterns []treePattern, name string, isDir bool) bo
 // describe returns the node for a file, or nil if it is not to be shown.
 func (r *treeReader) describe(n *walk.Node) *treeNode {
 	c := r.c
-	if n.Depth > 0 && !r.all && n.Name[0] == '.' {
+	if n.Depth > 0 && (r.hides(n.Name) || r.obeysGit && r.isIgnored(n)) {
 		return nil
 	}
 	node := &treeNode{lsFile: lsFile{name: n.Name, kind: n.Type}, path: n.Path, isDir: n.IsDir(), matched: r.stack[n.Depth].matched}
@@ -218,12 +229,34 @@ func (r *treeReader) describe(n *walk.Node) *treeNode {
 		node.link = readLinkTarget(c, n.Abs)
 		node.isDir = node.leadsToDirectory()
 	}
-	included := r.include == nil || node.matched || r.matches(r.include, n.Name, node.isDir)
-	node.matched = included && r.matchDirs && r.include != nil
-	if !included && !n.IsDir() || r.dirsOnly && !node.isDir || r.matches(r.exclude, n.Name, node.isDir) {
+	if !r.selects(node, n.IsDir()) {
 		return nil
 	}
 	return node
+}
+
+func (r *treeReader) hides(name string) bool { return !r.all && name[0] == '.' }
+
+// selects applies -P, -I and -d.
+func (r *treeReader) selects(node *treeNode, mayEnter bool) bool {
+	included := r.include == nil || node.matched || r.matches(r.include, node.name, node.isDir)
+	node.matched = included && r.matchDirs && r.include != nil
+	return (included || mayEnter) && (node.isDir || !r.dirsOnly) && !r.matches(r.exclude, node.name, node.isDir)
+}
+
+// isIgnored asks the .gitignore of each directory above a file, from the nearest outwards.
+func (r *treeReader) isIgnored(n *walk.Node) bool {
+	for _, dir := range slices.Backward(r.stack[1 : n.Depth+1]) {
+		within := strings.TrimLeft(n.Path[len(dir.path):], "/")
+		if v := dir.ignores.Ignore(r.c, within, n.Name, n.IsDir()); v != globset.Undecided {
+			return v == globset.Excludes
+		}
+	}
+	return false
+}
+
+func (r *treeReader) isPruned(node *treeNode) bool {
+	return r.prunes && node.isDir && len(node.children) == 0 && !node.matched
 }
 
 func (r *treeReader) visit(n *walk.Node) error {
@@ -239,7 +272,10 @@ func (r *treeReader) visit(n *walk.Node) error {
 	case r.wasEntered(n) && isLink(node.kind):
 		node.problem = "recursive, not followed"
 	case n.Depth < r.levels && (r.entered == nil || n.Loop() == nil):
-		r.stack = append(r.stack, node)
+		if r.stack = append(r.stack, node); r.obeysGit {
+			text, _ := r.c.ReadFile(n.Abs + "/.gitignore")                            // there need be none
+			node.ignores.AddLines(r.c, tool.String(text), false, func(int, error) {}) // a faulty glob matches nothing
+		}
 		return nil
 	}
 	r.attach(node, n.Depth)
@@ -261,6 +297,8 @@ func (r *treeReader) wasEntered(n *walk.Node) bool {
 func (r *treeReader) leave(n *walk.Node) error {
 	node := r.stack[n.Depth+1]
 	r.stack = r.stack[:n.Depth+1]
+	node.ignores.Release(r.c)
+	node.ignores = globset.Set{}
 	if count := len(node.children); r.limit > 0 && count > r.limit {
 		node.children, node.problem = nil, fmt.Sprint(count, " entries exceeds filelimit, not opening dir")
 	}
@@ -270,7 +308,7 @@ func (r *treeReader) leave(n *walk.Node) error {
 }
 
 func (r *treeReader) attach(node *treeNode, depth int) {
-	if r.prunes && depth > 0 && node.isDir && len(node.children) == 0 && !node.matched {
+	if depth > 0 && r.isPruned(node) {
 		return
 	}
 	parent := r.stack[depth]

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/whelk-sh/whelk/internal/globset"
 	"github.com/whelk-sh/whelk/internal/tool"
 	"github.com/whelk-sh/whelk/internal/walk"
 )
@@ -23,7 +24,7 @@ var ignoreFileNames = [numIgnoreFiles]string{".rgignore", ".ignore", ".gitignore
 
 // layer is the ignore files of one directory that the walk is in or under.
 type layer struct {
-	files      [numIgnoreFiles]ruleSet
+	files      [numIgnoreFiles]globset.Set
 	repository bool
 	// The path of a file from this directory is prefix + Node.Path[skip:].
 	prefix string
@@ -35,7 +36,7 @@ type ignorer struct {
 	r                                  *ripgrep
 	obeys                              [numIgnoreFiles]bool
 	parents, needsRepository, foldCase bool
-	global, given                      ruleSet
+	global, given                      globset.Set
 	layers                             []layer
 }
 
@@ -90,16 +91,11 @@ func (g *ignorer) warn(message string) {
 	}
 }
 
-func (g *ignorer) load(s *ruleSet, name string) error {
+func (g *ignorer) load(s *globset.Set, name string) error {
 	data, err := readRegular(g.r.c, name)
-	number := 0
-	for line := range strings.SplitSeq(data, "\n") {
-		number++
-		if err := s.add(g.r.c, line, g.foldCase); err != nil {
-			g.warn(fmt.Sprintf("%s: line %d: %v", name, number, err))
-		}
-	}
-	s.charged += len(data)
+	s.AddLines(g.r.c, data, g.foldCase, func(number int, err error) {
+		g.warn(fmt.Sprintf("%s: line %d: %v", name, number, err))
+	})
 	return err
 }
 
@@ -121,7 +117,7 @@ func (g *ignorer) push(dir, prefix string, skip int) {
 
 func (g *ignorer) pop() {
 	for _, s := range g.layers[len(g.layers)-1].files {
-		g.r.c.Release(s.charged)
+		s.Release(g.r.c)
 	}
 	g.layers = slices.Delete(g.layers, len(g.layers)-1, len(g.layers))
 }
@@ -148,7 +144,7 @@ func (g *ignorer) leave(n *walk.Node) {
 
 // decide asks each kind of ignore file in turn, from the nearest directory
 // outwards. Git's count only within the nearest repository.
-func (g *ignorer) decide(n *walk.Node, relative string) verdict {
+func (g *ignorer) decide(n *walk.Node, relative string) globset.Verdict {
 	c, name := g.r.c, n.Name
 	repository := -1
 	for i := range g.layers {
@@ -160,16 +156,16 @@ func (g *ignorer) decide(n *walk.Node, relative string) verdict {
 	for kind := range numIgnoreFiles {
 		for i := len(g.layers) - 1; i >= 0 && (kind < gitIgnore || obeysGit && i >= repository); i-- {
 			l, within := &g.layers[i], ""
-			if l.files[kind].hasAnchored {
+			if l.files[kind].Anchored {
 				within = l.prefix + n.Path[l.skip:]
 			}
-			if v := l.files[kind].ignore(c, within, name, n.IsDir()); v != undecided {
+			if v := l.files[kind].Ignore(c, within, name, n.IsDir()); v != globset.Undecided {
 				return v
 			}
 		}
 	}
-	if v := g.global.ignore(c, relative, name, n.IsDir()); v != undecided && obeysGit {
+	if v := g.global.Ignore(c, relative, name, n.IsDir()); v != globset.Undecided && obeysGit {
 		return v
 	}
-	return g.given.ignore(c, relative, name, n.IsDir())
+	return g.given.Ignore(c, relative, name, n.IsDir())
 }

@@ -10,13 +10,14 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/whelk-sh/whelk/internal/globset"
 	"github.com/whelk-sh/whelk/internal/tool"
 )
 
 // rgInputs is the flags that say how a file becomes the text to search.
 type rgInputs struct {
 	preprocessor string
-	preGlobs     ruleSet
+	preGlobs     globset.Set
 	decompress   bool
 	encoding     encoding.Encoding // for a file without a byte-order mark; may be nil
 	raw          bool              // a byte-order mark is data
@@ -29,7 +30,7 @@ func (r *ripgrep) readInputs() error {
 		r.preprocessor = c.Value("pre", "")
 	}
 	for _, glob := range c.Values("pre-glob") {
-		if err := r.preGlobs.add(c, glob, false); err != nil {
+		if err := r.preGlobs.Add(c, glob, false); err != nil {
 			return err
 		}
 	}
@@ -59,7 +60,7 @@ func (r *ripgrep) filterFor(t *target) []string {
 	switch {
 	case t.path == "-":
 	case r.preprocessor != "":
-		if r.preGlobs.override(r.c, strings.TrimPrefix(t.name, "./"), path.Base(t.name), false) != excludes {
+		if r.preGlobs.Override(r.c, strings.TrimPrefix(t.name, "./"), path.Base(t.name), false) != globset.Excludes {
 			return []string{r.preprocessor, t.name}
 		}
 	case r.decompress:

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/whelk-sh/whelk/internal/budget"
+	"github.com/whelk-sh/whelk/internal/globset"
 	"github.com/whelk-sh/whelk/internal/walk"
 	"github.com/whelk-sh/whelk/vfs"
 )
@@ -17,7 +18,7 @@ import (
 // tree chooses the files that rg searches.
 type tree struct {
 	r                 *ripgrep
-	globs, types      ruleSet
+	globs, types      globset.Set
 	ignorer           *ignorer
 	hidden            bool
 	maxDepth, maxSize int64
@@ -49,7 +50,7 @@ func newTree(r *ripgrep, types *typeTable) (*tree, error) {
 	}
 	for _, flag := range []string{"glob", "iglob"} {
 		for _, glob := range c.Values(flag) {
-			if err := t.globs.add(c, glob, flag == "iglob" || r.on("glob-case-insensitive")); err != nil {
+			if err := t.globs.Add(c, glob, flag == "iglob" || r.on("glob-case-insensitive")); err != nil {
 				return nil, err
 			}
 		}
@@ -141,13 +142,13 @@ func (t *tree) wanted(n *walk.Node) bool {
 	if rest, ok := strings.CutPrefix(relative, c.Dir); ok && strings.HasPrefix(rest, "/") {
 		relative = rest[1:]
 	}
-	v := t.globs.override(c, relative, n.Name, n.IsDir())
-	if v == undecided {
-		if v = t.ignorer.decide(n, relative); v != excludes && !n.IsDir() {
-			v = cmp.Or(t.types.override(c, n.Name, n.Name, false), v)
+	v := t.globs.Override(c, relative, n.Name, n.IsDir())
+	if v == globset.Undecided {
+		if v = t.ignorer.decide(n, relative); v != globset.Excludes && !n.IsDir() {
+			v = cmp.Or(t.types.Override(c, n.Name, n.Name, false), v)
 		}
 	}
-	if v == excludes || v == undecided && !t.hidden && n.Name[0] == '.' {
+	if v == globset.Excludes || v == globset.Undecided && !t.hidden && n.Name[0] == '.' {
 		return false
 	}
 	if n.IsDir() || t.maxSize == math.MaxInt64 && t.outputFile == nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/whelk-sh/whelk/internal/globset"
 	"github.com/whelk-sh/whelk/internal/tool"
 )
 
@@ -65,7 +66,7 @@ func (t *typeTable) list(c *tool.Call) {
 }
 
 // selectInto adds the globs of -t, and then those of -T, negated.
-func (t *typeTable) selectInto(c *tool.Call, rules *ruleSet) error {
+func (t *typeTable) selectInto(c *tool.Call, rules *globset.Set) error {
 	for _, flag := range []struct{ name, mark string }{{"type", ""}, {"type-not", "!"}} {
 		for _, name := range c.Values(flag.name) {
 			globs := t.globs[name]
@@ -75,7 +76,7 @@ func (t *typeTable) selectInto(c *tool.Call, rules *ruleSet) error {
 				return errors.New("unrecognized file type: " + name)
 			}
 			for _, glob := range globs {
-				if err := rules.add(c, flag.mark+glob, false); err != nil {
+				if err := rules.Add(c, flag.mark+glob, false); err != nil {
 					return err
 				}
 			}

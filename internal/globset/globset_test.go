@@ -1,4 +1,4 @@
-package grep
+package globset
 
 import (
 	"context"
@@ -19,15 +19,15 @@ func FuzzIgnoreRule(f *testing.F) {
 		system.Budget.Limits = budget.Default()
 		c := &tool.Call{Process: system.Boot(context.Background())}
 		c.Run(func() int {
-			var plain, negated ruleSet
-			if plain.add(c, "x"+line, false) == nil && negated.add(c, "!x"+line, false) == nil {
-				a, b := plain.ignore(c, "x"+path, "x"+path, true), negated.ignore(c, "x"+path, "x"+path, true)
-				if (a == excludes) != (b == includes) {
+			var plain, negated Set
+			if plain.Add(c, "x"+line, false) == nil && negated.Add(c, "!x"+line, false) == nil {
+				a, b := plain.Ignore(c, "x"+path, "x"+path, true), negated.Ignore(c, "x"+path, "x"+path, true)
+				if (a == Excludes) != (b == Includes) {
 					t.Errorf("got %v and %v", a, b)
 				}
 			}
-			_ = plain.add(c, line, true) // either answer will do
-			plain.ignore(c, path, path, false)
+			_ = plain.Add(c, line, true) // either answer will do
+			plain.Ignore(c, path, path, false)
 			return 0
 		})
 		if err := system.Halt(); err != nil {

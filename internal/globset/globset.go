@@ -1,4 +1,5 @@
-package grep
+// Package globset matches paths against globs in the manner of .gitignore.
+package globset
 
 import (
 	"errors"
@@ -10,13 +11,14 @@ import (
 	"github.com/whelk-sh/whelk/internal/tool"
 )
 
-// verdict is what a set of rules says of a file.
-type verdict uint8
+// Verdict is what a set of rules says of a file.
+type Verdict uint8
 
+// The verdicts.
 const (
-	undecided verdict = iota
-	excludes
-	includes
+	Undecided Verdict = iota
+	Excludes
+	Includes
 )
 
 // rule is a line of an ignore file, or one expansion of its braces.
@@ -26,17 +28,35 @@ type rule struct {
 	anchored, negated, directoryOnly bool
 }
 
-// ruleSet is globs in the manner of .gitignore, where the last match decides.
-type ruleSet struct {
-	rules                    []rule
-	hasAnchored, hasPositive bool
-	charged                  int
+// Set is globs in the manner of .gitignore, where the last match decides.
+type Set struct {
+	rules []rule
+	// Anchored is whether some rule looks at the whole path, not only at the name.
+	Anchored    bool
+	hasPositive bool
+	charged     int
 }
 
 // maxExpansions bounds the product of the braces in one glob.
 const maxExpansions = 4096
 
-func (s *ruleSet) add(c *tool.Call, line string, foldCase bool) error {
+// AddLines adds the lines of an ignore file, whose text is charged already, and tells of each that is faulty.
+func (s *Set) AddLines(c *tool.Call, text string, foldCase bool, faulty func(number int, err error)) {
+	number := 0
+	for line := range strings.SplitSeq(text, "\n") {
+		number++
+		if err := s.Add(c, line, foldCase); err != nil {
+			faulty(number, err)
+		}
+	}
+	s.charged += len(text)
+}
+
+// Release gives back the memory of a set that is no longer needed.
+func (s *Set) Release(c *tool.Call) { c.Release(s.charged) }
+
+// Add adds a rule. A comment or a blank line adds nothing.
+func (s *Set) Add(c *tool.Call, line string, foldCase bool) error {
 	glob := line
 	if !strings.HasSuffix(glob, `\ `) {
 		glob = strings.TrimRight(glob, " \t\r")
@@ -62,7 +82,7 @@ func (s *ruleSet) add(c *tool.Call, line string, foldCase bool) error {
 	for _, glob := range globs {
 		r.parts = nil
 		for part := range strings.SplitSeq(glob, "/") {
-			if s.charge(c, globCost(part)); part == "**" && r.anchored {
+			if s.charge(c, 64*(len(part)+4)); part == "**" && r.anchored {
 				r.parts = append(r.parts, nil)
 			} else {
 				r.parts = append(r.parts, pattern.Compile(part, flags))
@@ -70,18 +90,18 @@ func (s *ruleSet) add(c *tool.Call, line string, foldCase bool) error {
 		}
 		s.rules = append(s.rules, r)
 	}
-	s.hasAnchored, s.hasPositive = s.hasAnchored || r.anchored, s.hasPositive || !r.negated
+	s.Anchored, s.hasPositive = s.Anchored || r.anchored, s.hasPositive || !r.negated
 	return nil
 }
 
-func (s *ruleSet) charge(c *tool.Call, n int) {
+func (s *Set) charge(c *tool.Call, n int) {
 	c.Check()
 	c.Must(n)
 	s.charged += n
 }
 
 // expandBraces multiplies out {a,b}, and checks the rest of the syntax on the way.
-func (s *ruleSet) expandBraces(c *tool.Call, glob string) ([]string, error) {
+func (s *Set) expandBraces(c *tool.Call, glob string) ([]string, error) {
 	globs, choices, inBraces, start := []string{""}, []string(nil), false, 0
 	extend := func(tails ...string) {
 		var product []string
@@ -128,7 +148,7 @@ func (s *ruleSet) expandBraces(c *tool.Call, glob string) ([]string, error) {
 }
 
 // last returns the last rule that matches a path, whose last name is name.
-func (s *ruleSet) last(c *tool.Call, path, name string, isDir bool) *rule {
+func (s *Set) last(c *tool.Call, path, name string, isDir bool) *rule {
 	for i := range slices.Backward(s.rules) {
 		r := &s.rules[i]
 		if (isDir || !r.directoryOnly) && (r.anchored && r.matchPath(c, path) || !r.anchored && r.parts[0].Match(&c.Account, name)) {
@@ -160,25 +180,25 @@ func (r *rule) matchPath(c *tool.Call, path string) bool {
 	return i == len(r.parts)
 }
 
-// ignore reads the rules as an ignore file does.
-func (s *ruleSet) ignore(c *tool.Call, path, name string, isDir bool) verdict {
+// Ignore reads the rules as an ignore file does.
+func (s *Set) Ignore(c *tool.Call, path, name string, isDir bool) Verdict {
 	switch r := s.last(c, path, name, isDir); {
 	case r == nil:
-		return undecided
+		return Undecided
 	case r.negated:
-		return includes
+		return Includes
 	}
-	return excludes
+	return Excludes
 }
 
-// override reads them as -g does: the other way round, and if some glob asks
+// Override reads them as -g does: the other way round, and if some glob asks
 // for files, then no others are wanted.
-func (s *ruleSet) override(c *tool.Call, path, name string, isDir bool) verdict {
+func (s *Set) Override(c *tool.Call, path, name string, isDir bool) Verdict {
 	switch r := s.last(c, path, name, isDir); {
 	case r != nil && !r.negated:
-		return includes
+		return Includes
 	case r != nil || s.hasPositive && !isDir:
-		return excludes
+		return Excludes
 	}
-	return undecided
+	return Undecided
 }
