@@ -23,6 +23,9 @@ type Reader struct {
 	Name    string
 	ModTime time.Time
 
+	// Layout describes what has been read of xz or zstd data.
+	Layout Layout
+
 	account *budget.Account
 	format  Format
 	source  source
@@ -32,6 +35,15 @@ type Reader struct {
 	charged int
 	zstd    *zstd.Decoder
 	err     error
+}
+
+// Layout is how compressed data is divided.
+type Layout struct {
+	Streams int    // of xz, or frames of zstd
+	Blocks  int    // of xz
+	Skipped int    // zstd's skippable frames
+	Unsized bool   // some frame of zstd does not state its size
+	Check   string // the kind of checksum in the last stream
 }
 
 // decoders is the state that is small enough to keep between uses.

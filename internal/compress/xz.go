@@ -104,6 +104,8 @@ func newXZReader(z *Reader) (io.Reader, error) {
 	if x.kind != 0 && newXZCheck(x.kind) == nil {
 		return nil, ErrCorrupt
 	}
+	z.Layout.Streams++
+	z.Layout.Check = [...]string{0: "None", 1: "CRC32", xzCRC64: "CRC64", 10: "SHA-256"}[x.kind]
 	return x, x.expect(xzHeader(x.kind), ErrCorrupt)
 }
 
@@ -158,6 +160,7 @@ func (x *xzReader) startBlock() error {
 	if dictionary > 3<<29 {        // the most that xz writes
 		return ErrCorrupt
 	}
+	x.z.Layout.Blocks++
 	x.headerSize, x.uncompressed, x.check, x.inBlock = int64(len(header)), 0, newXZCheck(x.kind), true
 	x.block.start(int(dictionary))
 	return x.z.reserve(lzmaCost + int64(len(x.block.lzma.window)) + 4*int64(cap(x.index.records)))

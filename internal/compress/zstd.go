@@ -21,8 +21,14 @@ func (z *Reader) openZstdFrame() (io.Reader, error) {
 		return nil, err
 	}
 	if header.Skippable {
+		z.Layout.Skipped++
 		_, err := io.CopyN(io.Discard, z.in, int64(header.HeaderSize)+int64(header.SkippableSize))
 		return nil, err
+	}
+	z.Layout.Streams++
+	z.Layout.Unsized, z.Layout.Check = z.Layout.Unsized || !header.HasFCS, "None"
+	if header.HasCheckSum {
+		z.Layout.Check = "XXH64"
 	}
 	window := header.WindowSize
 	if header.SingleSegment {

@@ -30,6 +30,8 @@ var compressorCases = []shelltest.Case{
 		Stderr: "\ngzip: stdin: decompression OK, trailing garbage ignored\n"},
 	{Name: "xz looks at the content before the suffix", Script: `echo a >f; unxz f`, Stderr: "unxz: f: File format not recognized\n", Status: 1},
 	{Name: "the reader may stop early", Script: `yes | gzip | gunzip | head -n1`, Stdout: "y\n"},
+	{Name: "xz and zstd list their files", Script: `seq 9000 >n; xz -k n; cat n.xz n.xz >m.xz; xz -l n.xz m.xz | cut -c1-13,28-39,48-; zstd -q n; cp n.zst m.zst; zstd -l n.zst m.zst | awk '{print $1, $2, $5, $6, $8, $9}'; xz -l n; xz -l <n.xz`,
+		Stdout: "Strms  BlocksUncompressed Check   Filename\n    1       1    42.9 KiB CRC64   n.xz\n    2       2    85.7 KiB CRC64   m.xz\n---------------------------------------------------------\n    3       3   128.6 KiB CRC64   2 files\nFrames Skips Ratio Check  \n1 0 42.9 KiB XXH64 n.zst\n1 0 42.9 KiB XXH64 m.zst\n-----------------------------------------------------------------     \n2 0 85.7 KiB XXH64 2\n", Stderr: "xz: n: File format not recognized\nxz: --list does not support reading from standard input\n", Status: 1},
 }
 
 func TestCompressors(t *testing.T)       { shelltest.Run(t, compressorCases) }

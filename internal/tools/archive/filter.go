@@ -114,6 +114,7 @@ type outcome struct {
 	from, to      string // to is empty for standard output
 	plain, packed int64
 	header        compress.Options
+	layout        compress.Layout
 	info          vfs.Info
 	crc           uint32 // of the plain data, for gzip -lv
 }
@@ -317,7 +318,7 @@ func (f *filter) convert(in *tool.Input, o outcome) error {
 	}
 	readErr, writeErr := f.transfer(out, source, &o)
 	if unpacker != nil {
-		o.packed = unpacker.Consumed()
+		o.packed, o.layout = unpacker.Consumed(), unpacker.Layout
 	}
 	if writeErr = cmp.Or(writeErr, out.Close()); writeErr != nil && o.to == "" {
 		return writeErr

@@ -20,7 +20,7 @@ const (
 -N, --name  restore the stored name and time
 -r, --recursive  do the files in directories
 -S, --suffix=SUFFIX  use SUFFIX in place of .gz
---synchronous  no effect
+--synchronous, --rsyncable  no effect
 `
 )
 

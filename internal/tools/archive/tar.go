@@ -79,6 +79,14 @@ Adding:
 --hard-dereference  store hard links as separate files
 --one-file-system  stay on one mount
 --exclude-caches  leave out what lies beside a CACHEDIR.TAG
+--exclude-caches-under  the tag as well
+--exclude-caches-all  its directory as well
+--exclude-tag=FILE  leave out what lies beside a FILE
+--exclude-tag-under=FILE  the FILE as well
+--exclude-tag-all=FILE  its directory as well
+--exclude-ignore=FILE, --exclude-ignore-recursive=FILE  leave out of a tree what a FILE at its top names
+--exclude-vcs-ignores  the same for .gitignore
+--xattrs, --acls, --selinux  choose the posix format; files have no such attributes
 --newer-mtime=DATE  only files modified since DATE
 -N, --newer=DATE, --after-date=DATE  only files changed since DATE
 --owner=USER  store this owner
@@ -94,6 +102,8 @@ Adding:
 
 Unpacking:
 -O, --to-stdout  write the content to standard output
+--to-command=COMMAND  pipe each file to COMMAND, with $TAR_FILENAME and $TAR_SIZE
+--ignore-command-error  let it fail
 -k, --keep-old-files  an existing file is an error
 --skip-old-files  leave existing files alone
 --keep-newer-files  leave existing files that are not older
@@ -107,6 +117,7 @@ Unpacking:
 --same-owner  restore owners
 -o, --no-same-owner  do not restore owners
 --no-xattrs, --no-acls, --no-selinux, --force-local, --delay-directory-restore  no effect
+-B, --read-full-records, --overwrite-dir  as by default
 
 Reporting:
 -v, --verbose  name each member; twice, with details

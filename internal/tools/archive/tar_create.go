@@ -45,7 +45,7 @@ func (t *tarRun) create() error {
 func (t *tarRun) newPacker() (p *packer, err error) {
 	p = &packer{tarRun: t, linked: map[[2]uint64]string{}}
 	format := t.Value("format", "gnu")
-	if t.Last("format", "posix") == "posix" {
+	if last := t.Last("format", "posix", "xattrs"); last != "" && last != "format" {
 		format = "posix"
 	}
 	switch format {
@@ -118,14 +118,18 @@ func (p *packer) packOperand(o *operand) error {
 	if p.Has("dereference") {
 		w.Follow = walk.Always
 	}
-	cache, skipCaches := "", p.Has("exclude-caches")
+	var above []dirRules
 	w.Visit = func(n *walk.Node) error {
 		name := nameOf(n)
-		if p.excluded(name, o.numExcludes) || n.Parent != nil && n.Parent.Path == cache && n.Name != cacheTag {
+		if p.excluded(name, o.numExcludes) || p.leftOut(above[:n.Depth], name) {
 			return fs.SkipDir
 		}
-		if skipCaches && n.IsDir() && p.isCache(n.Path) {
-			cache = n.Path
+		if n.IsDir() {
+			rules, wanted, err := p.rulesOf(n)
+			if !wanted {
+				return cmp.Or(err, fs.SkipDir)
+			}
+			above = append(above[:n.Depth], rules)
 		}
 		if err := p.pack(n, name); err != nil || !o.scope.flat {
 			return err
@@ -142,18 +146,6 @@ func (p *packer) packOperand(o *operand) error {
 		return nil
 	}
 	return w.Walk(root)
-}
-
-const cacheTag = "CACHEDIR.TAG"
-
-func (p *packer) isCache(dir string) bool {
-	const signature = "Signature: 8a477f597d28d172789f06886806bc55"
-	in, err := p.Open(dir + "/" + cacheTag)
-	if err != nil {
-		return false
-	}
-	defer in.Close()
-	return string(in.Peek(len(signature))) == signature
 }
 
 func (p *packer) unreadable(verb, name string, err error) {

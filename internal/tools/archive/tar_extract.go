@@ -4,12 +4,14 @@ import (
 	"archive/tar"
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/whelk-sh/whelk/internal/filemode"
+	"github.com/whelk-sh/whelk/internal/proc"
 	"github.com/whelk-sh/whelk/internal/tool"
 	"github.com/whelk-sh/whelk/vfs"
 )
@@ -66,6 +68,10 @@ func (u *unpacker) unpack(m *member) error {
 		kind = fs.ModeDir
 	}
 	switch {
+	case u.Has("to-command"):
+		if kind == 0 && m.Typeflag != tar.TypeLink {
+			return u.toCommand(m)
+		}
 	case u.toStdout:
 		_, readErr, writeErr := pump(u.Call, u.Stdout, m.content)
 		if readErr != nil {
@@ -93,6 +99,34 @@ func (u *unpacker) unpack(m *member) error {
 		u.cannot("mknod", m.name, vfs.EPERM)
 	}
 	return nil
+}
+
+// toCommand pipes a member to the command of --to-command, which learns of it from the environment.
+func (u *unpacker) toCommand(m *member) error {
+	child := u.Fork()
+	r, w := u.Pipe()
+	child.SetFD(0, r)
+	child.Env = proc.EnvList(append([]string{
+		"TAR_FILETYPE=f", "TAR_FILENAME=" + m.name, "TAR_REALNAME=" + m.Name, "TAR_ARCHIVE=" + u.archive, "TAR_UNAME=" + m.Uname, "TAR_GNAME=" + m.Gname,
+		fmt.Sprint("TAR_SIZE=", m.Size), fmt.Sprintf("TAR_MODE=%04o", m.Mode), fmt.Sprint("TAR_MTIME=", m.ModTime.Unix()),
+		fmt.Sprint("TAR_UID=", m.Uid), fmt.Sprint("TAR_GID=", m.Gid),
+	}, slices.DeleteFunc(u.Env.All(), func(entry string) bool { return strings.HasPrefix(entry, "TAR_") })...))
+	child.Start(func() int {
+		status, _ := child.Load([]string{"sh", "-c", u.Value("to-command", "")}) // the status tells
+		return status
+	})
+	u.Handle(proc.SIGPIPE, proc.Ignore) // the command need not read it all
+	out := u.NewWriter(w)
+	_, readErr, _ := pump(u.Call, out, m.content)
+	_ = out.Close()
+	status, err := u.Wait(child)
+	if readErr != nil {
+		return u.readFailed(m.in, readErr)
+	}
+	if status != 0 && !u.Has("ignore-command-error") {
+		u.Failf("%d: Child returned status %d", child.PID, status)
+	}
+	return err
 }
 
 // report reports an error, and whether the file was made.

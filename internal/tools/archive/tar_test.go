@@ -51,6 +51,10 @@ var tarCases = []shelltest.Case{
 		Script: `mkdir w; cd w; mkdir o out d; ln -s ../out l; echo a >d/f; tar cf t --transform 's,^d,l,' l d/f; tar xf t -C o; readlink o/l; echo out/*`},
 	{Name: "a hard link cannot reach out", Stdout: "1\n", AnyStderr: true,
 		Script: `mkdir o; echo a >a; ln a b; tar cPf t --transform 's,^a,../a,Rh' a b; rm b; tar xf t -C o; stat -c %h a`},
+	{Name: "tags and ignore files", Script: `mkdir -p d/e; touch d/{a.o,b} d/e/{T,c.o}; echo '*.o' >d/.gitignore; for f in vcs-ignores ignore=.gitignore tag=T tag-under=T tag-all=T; do tar c --sort=name --exclude-$f d | tar t | xargs; done`,
+		Stdout: "d/ d/.gitignore d/b d/e/ d/e/T\nd/ d/.gitignore d/b d/e/ d/e/T\nd/ d/.gitignore d/a.o d/b d/e/ d/e/T\nd/ d/.gitignore d/a.o d/b d/e/\nd/ d/.gitignore d/a.o d/b\n"},
+	{Name: "to a command", Script: `mkdir d; seq 3 >d/a; seq 99999 >d/b; tar c --xattrs --sort=name d | tar x --to-command='echo $TAR_FILENAME $TAR_SIZE; head -1'; tar c d | tar x --to-command=false 2>/dev/null; echo $?`,
+		Stdout: "d/a 6\n1\nd/b 588888\n1\n2\n"},
 }
 
 func TestTar(t *testing.T)       { shelltest.Run(t, tarCases) }

@@ -9,7 +9,7 @@ import (
 
 // Tools is this package's part of the registry.
 var Tools = []*tool.Spec{
-	&tarSpec, &zipSpec, &unzipSpec,
+	&tarSpec, &zipSpec, &unzipSpec, &zipinfoSpec,
 	{Name: "gzip", Summary: "Compress files.", Usage: filterUsage, Flags: gzipFlags, Version: gzipVersion, Rewrite: levelFlags, Run: gzip, Differs: gzipDiffers},
 	{Name: "gunzip", Summary: "Decompress gzip files.", Usage: filterUsage, Flags: gzipFlags, Version: gzipVersion, Rewrite: levelFlags, Run: gzip},
 	{Name: "zcat", Summary: "Print the content of gzip files.", Usage: filterUsage, Flags: gzipFlags, Version: gzipVersion, Rewrite: levelFlags, Run: gzip},

@@ -20,13 +20,12 @@ var unzipSpec = tool.Spec{
 	Summary: "List, test and unpack zip archives.",
 	Version: "Info-ZIP 6.0",
 	Trouble: 10,
-	Rewrite: func(args []string) []string { return listFlags(args, "x") },
+	Syntax:  tool.Raw,
 	Run:     runUnzip,
-	Differs: "Takes one archive, not a pattern of them. No encryption or text conversion; -Z only as -Z1.",
+	Differs: "Takes one archive, not a pattern of them. No encryption or text conversion.",
 	Flags: `-l  list the entries
 -v  list them with details
--Z  with -1, list the names alone
--1  see -Z
+-Z  as the first flag, act as zipinfo
 -t  check the entries
 -p  write the content to standard output
 -c  likewise, with the names
@@ -50,6 +49,7 @@ type unzipRun struct {
 	archive   string
 	entries   []*zip.File // those asked for
 	quiet     int
+	testing   bool
 	zone      *time.Location
 	files     extractor
 	dir       string // empty, or with a final slash
@@ -57,14 +57,20 @@ type unzipRun struct {
 }
 
 func runUnzip(c *tool.Call) error {
+	if len(c.Args) > 0 && strings.HasPrefix(c.Args[0], "-Z") {
+		return asZipinfo(c)
+	}
+	if err := c.Parse(listFlags(c.Args, "x")); err != nil {
+		return err
+	}
 	if len(c.Args) == 0 {
 		return c.Usagef("missing archive")
 	}
-	if c.Has("Z") != c.Has("1") {
-		return c.Unsupported("-Z other than -Z1")
+	if c.Has("Z") {
+		return c.Usagef("-Z must be the first flag")
 	}
-	u := &unzipRun{Call: c, quiet: count(c, "q"), zone: zone(c), files: extractor{c: c}, overwrite: c.Last("o", "n")}
-	if c.Has("p") || c.Has("Z") {
+	u := &unzipRun{Call: c, quiet: count(c, "q"), zone: zone(c), files: extractor{c: c}, overwrite: c.Last("o", "n"), testing: c.Has("t")}
+	if c.Has("p") {
 		u.quiet = 2
 	}
 	archive, err := u.open(c.Args[0])
@@ -83,12 +89,7 @@ func runUnzip(c *tool.Call) error {
 		c.Stderrf("warning [%s]:  zipfile is empty\n", u.archive)
 		return tool.Exit(1)
 	}
-	flags := flagIf(c.Has("C"), pattern.FoldCase)
-	include, exclude := newZipPatterns(c, c.Args[1:], flags), newZipPatterns(c, c.Values("x"), flags)
-	u.entries = slices.DeleteFunc(archive.File, func(f *zip.File) bool { return !include.allows(f.Name) || exclude.match(f.Name) })
-	if len(u.entries) == 0 {
-		c.Status = 11
-	}
+	include, exclude := u.choose(archive)
 	if c.Has("l") || c.Has("v") && !c.Has("t") {
 		u.list(c.Has("v"))
 		return nil
@@ -96,16 +97,32 @@ func runUnzip(c *tool.Call) error {
 	if err := u.process(); err != nil {
 		return err
 	}
+	u.reportUnmatched(include, exclude)
+	if c.Has("t") {
+		u.summarizeTest(len(include.texts)+len(exclude.texts) > 0)
+	}
+	return nil
+}
+
+// choose keeps the entries that the command line asks for.
+func (u *unzipRun) choose(archive *zipFile) (include, exclude *zipPatterns) {
+	c := u.Call
+	flags := flagIf(c.Has("C"), pattern.FoldCase)
+	include, exclude = newZipPatterns(c, c.Args[1:], flags), newZipPatterns(c, c.Values("x"), flags)
+	u.entries = slices.DeleteFunc(archive.File, func(f *zip.File) bool { return !include.allows(f.Name) || exclude.match(f.Name) })
+	if len(u.entries) == 0 {
+		c.Status = 11
+	}
+	return include, exclude
+}
+
+func (u *unzipRun) reportUnmatched(include, exclude *zipPatterns) {
 	for _, text := range include.unmatched() {
 		u.problem(11, "caution: filename not matched:  %s\n", text)
 	}
 	for _, text := range exclude.unmatched() {
 		u.problem(0, "caution: excluded filename not matched:  %s\n", text)
 	}
-	if c.Has("t") {
-		u.summarizeTest(len(include.texts)+len(exclude.texts) > 0)
-	}
-	return nil
 }
 
 func (u *unzipRun) open(name string) (*zipFile, error) {
@@ -123,7 +140,7 @@ func (u *unzipRun) open(name string) (*zipFile, error) {
 		}
 	}
 	if found == "" {
-		u.Stderrf("unzip:  cannot find or open %s, %[1]s.zip or %[1]s.ZIP.\n", name)
+		u.Stderrf("%s:  cannot find or open %s, %[2]s.zip or %[2]s.ZIP.\n", u.Spec.Name, name)
 	} else {
 		u.say(0, "Archive:  %s\n", found)
 		u.Stderrf("  End-of-central-directory signature not found.\nunzip:  %s is not a zip file, or is cut short.\n", found)
@@ -141,7 +158,7 @@ func (u *unzipRun) say(quiet int, format string, args ...any) {
 // problem reports something and raises the status. A test's findings are its output.
 func (u *unzipRun) problem(status int, format string, args ...any) {
 	u.Check()
-	if u.Status = max(u.Status, status); u.Has("t") {
+	if u.Status = max(u.Status, status); u.testing {
 		u.Stdout.Printf(format, args...)
 	} else {
 		u.Stderrf(format, args...)
@@ -151,11 +168,6 @@ func (u *unzipRun) problem(status int, format string, args ...any) {
 func (u *unzipRun) process() error {
 	do := u.unpack
 	switch {
-	case u.Has("Z"):
-		do = func(f *zip.File) error {
-			u.Stdout.Printf("%s\n", shownName(f.Name))
-			return nil
-		}
 	case u.Has("t"):
 		do = u.test
 	case u.Has("p") || u.Has("c"):

@@ -7,9 +7,10 @@ import (
 
 const (
 	xzVersion = "XZ Utils 5.4.1"
-	xzDiffers = "Compresses less than xz does, in blocks of at most 2 MiB. No -l, .lzma files, or branch and delta filters."
+	xzDiffers = "Compresses less than xz does, in blocks of at most 2 MiB. No .lzma files, or branch and delta filters."
 	xzFlags   = filterFlags + `--fast  compress as quickly as possible
 -z, --compress  compress
+-l, --list  check compressed files and print their sizes
 -S, --suffix=SUFFIX  use SUFFIX in place of .xz
 -F, --format=FORMAT  xz or auto
 -C, --check=CHECK  crc64
@@ -51,6 +52,9 @@ func xz(c *tool.Call) error {
 		return c.Unsupported("--check=" + check)
 	}
 	f := newFilter(c, &xzDialect)
+	if c.Has("list") {
+		return f.list(xzList)
+	}
 	f.report = func(o outcome) {
 		if f.verbose {
 			c.Stderrf("%s: %d B / %d B = %.3f\n", o.from, o.packed, o.plain, float64(o.packed)/float64(max(o.plain, 1)))

@@ -25,6 +25,8 @@ var zipCases = []shelltest.Case{
 	{Name: "entries with .. stay inside", Script: `mkdir d; echo a >f; cd d; zip -q z ../f; rm ../f; unzip z >/dev/null; echo $? * ../*`, Stdout: "1 f z.zip ../d\n"},
 	{Name: "nothing is written through a link", Stdout: "out/*\n", AnyStderr: true,
 		Script: `mkdir -p d/out; cd d; ln -s ../out l; zip -qy z l; rm l; mkdir l; echo a >l/f; zip -q z l/f; unzip -q z -d o; echo out/*`},
+	{Name: "zipinfo", Script: `mkdir d; echo hi >d/f; touch -d '2020-03-04 05:06' d/f d; zip -qr0X a d; zipinfo a; unzip -Zl a d/f; unzip -Z -mT a -x d/f; zipinfo -t a; zipinfo -2h a; zipinfo -1 a no`,
+		Stdout: "Archive:  a.zip\nZip file size: 187 bytes, number of entries: 2\ndrwxr-xr-x  3.0 unx        0 b- stor 20-Mar-04 05:06 d/\n-rw-r--r--  3.0 unx        3 b- stor 20-Mar-04 05:06 d/f\n2 files, 3 bytes uncompressed, 3 bytes compressed:  0.0%\n-rw-r--r--  3.0 unx        3 b-        3 stor 20-Mar-04 05:06 d/f\ndrwxr-xr-x  3.0 unx        0 b-  0% stor 20200304.050600 d/\n2 files, 3 bytes uncompressed, 3 bytes compressed:  0.0%\nArchive:  a.zip\nZip file size: 187 bytes, number of entries: 2\nd/\nd/f\n", Stderr: "caution: filename not matched:  no\n", Status: 11},
 }
 
 func TestZip(t *testing.T)       { shelltest.Run(t, zipCases) }

@@ -9,13 +9,14 @@ import (
 
 const (
 	zstdVersion = "Zstandard 1.5.4"
-	zstdDiffers = "The compressed bytes are not zstd's: there are four levels, and a frame for each 4 MiB. Reports sizes only with -v. No -l or dictionaries."
+	zstdDiffers = "The compressed bytes are not zstd's: there are four levels, and a frame for each 4 MiB. Reports sizes only with -v. No dictionaries."
 	zstdFlags   = filterFlags + `--fast[=N]  compress as quickly as possible
 -z, --compress  compress
+-l, --list  check compressed files and print their sizes
 -o FILE  write to FILE
 -r, --recursive  do the files in directories
 --rm  remove the input files
---ultra  no effect
+--ultra, --adapt, --rsyncable  no effect
 --long[=N]  no effect
 --no-progress, --progress  no effect
 -T, --threads=N  no effect: all cores are used
@@ -46,6 +47,9 @@ var zstdDialect = dialect{
 
 func zstd(c *tool.Call) error {
 	f := newFilter(c, &zstdDialect)
+	if c.Has("list") {
+		return f.list(zstdList)
+	}
 	f.keep, f.readsAny = c.Last("rm", "keep") != "rm", true
 	f.force = f.force || c.Spec.Name == "zstdcat"
 	if output := c.Value("o", ""); output == "-" {
