@@ -66,6 +66,7 @@ type Process struct {
 	status   int
 
 	args         []string // guarded by Sys.mu, like the links
+	born         time.Time
 	older, newer *Process
 }
 
@@ -86,7 +87,7 @@ func (p *Process) Detach() *Process { return p.fork(&p.Sys.run.Account) }
 
 func (p *Process) fork(account *budget.Account) *Process {
 	s := p.Sys
-	child := &Process{Sys: s, ParentPID: p.PID, Dir: p.Dir, Umask: p.Umask, Env: p.Env, Depth: p.Depth, Stack: p.Stack}
+	child := &Process{Sys: s, ParentPID: p.PID, Dir: p.Dir, Umask: p.Umask, Env: p.Env, Depth: p.Depth, Stack: p.Stack, born: s.Now()}
 	s.mu.Lock()
 	if s.live >= p.Max(budget.Processes) {
 		s.mu.Unlock()

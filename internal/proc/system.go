@@ -65,7 +65,7 @@ type System struct {
 func (s *System) Boot(ctx context.Context) *Process {
 	s.run, s.ctx = s.Budget.Start(ctx), ctx
 	s.unsupported = nil
-	p := &Process{Sys: s, PID: s.PID, Umask: 0o022}
+	p := &Process{Sys: s, PID: s.PID, Umask: 0o022, born: s.Now()}
 	p.files = p.inline[:0]
 	p.Open(&s.run.Account)
 	s.mu.Lock()
@@ -114,6 +114,7 @@ func (s *System) Unsupported() []string { return s.unsupported }
 type Listing struct {
 	PID, Parent int
 	Args        []string
+	Started     time.Time
 }
 
 // List returns the live processes, oldest first.
@@ -122,7 +123,7 @@ func (s *System) List() []Listing {
 	defer s.mu.Unlock()
 	var list []Listing
 	for p := s.newest; p != nil; p = p.older {
-		list = append(list, Listing{p.PID, p.ParentPID, p.args})
+		list = append(list, Listing{p.PID, p.ParentPID, p.args, p.born})
 	}
 	slices.Reverse(list)
 	return list

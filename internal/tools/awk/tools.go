@@ -17,6 +17,7 @@ const (
 	summary     = "Run a program of patterns and actions over the records of files."
 	differs     = "Has --csv from gawk 5.3. Lacks -M, --lint, the debugger and profiler, @load, @namespace, " +
 		"SYMTAB, FUNCTAB, the gettext functions and /inet files. The order of for-in may differ once elements were deleted and others added. " +
+		"After an empty match, gsub moves on by a character, where gawk splits one of several bytes. length(x) leaves an untyped x untyped. " +
 		"--posix and --traditional only free the names of gawk's additions."
 	flags = `-F, --field-separator=FS  split fields at FS
 -v, --assign=NAME=VALUE  set a variable before the program starts

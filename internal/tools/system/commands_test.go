@@ -64,6 +64,10 @@ var commandsCases = []shelltest.Case{
 	{Name: "getopt modes", Script: `getopt ab: -a x -b y; getopt -o +a -- x -a; getopt -o -a -- x -a; getopt -a -o a -l all -- -al -a; getopt -s csh -o '' -- 'a b!'; getopt -T`,
 		Stdout: " -a -b y -- x\n -- 'x' '-a'\n 'x' -a --\n --all -a --\n -- 'a'\\ 'b'\\!''\n",
 		Status: 4},
+	{Name: "ps tells how long a process has run", Script: `sleep 9 & ps -o etime,etimes -p $! | tr 0-9 N; ps -o lstart= -p $! | wc -w; kill $!`,
+		Stdout: "    ELAPSED ELAPSED\n      NN:NN       N\n5\n"},
+	{Name: "time -v", Script: `env time -v false 2>&1 | sed -n '1,2p;$p;$='`,
+		Stdout: "Command exited with non-zero status 1\n\tCommand being timed: \"false\"\n\tExit status: 1\n24\n"},
 }
 
 func TestCommands(t *testing.T) { shelltest.Run(t, commandsCases) }

@@ -2,9 +2,11 @@ package system
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/whelk-sh/whelk/internal/budget"
 	"github.com/whelk-sh/whelk/internal/datetime"
@@ -26,7 +28,7 @@ var psSpec = tool.Spec{
 --sort=[-]COLUMN,...  the order
 --no-headers, --no-heading  no heading line
 -w  no effect, since lines are never cut`,
-	Differs: "Processor and memory use are 0, and the start time is the present. No trees, threads or elapsed times.",
+	Differs: "Processor and memory use are 0. No trees, threads, sessions or process groups.",
 	Version: procps, Rewrite: rewriteBSD, Run: ps,
 }
 
@@ -98,6 +100,11 @@ var columns = [...]column{
 	{" s state ", "S", -1, stateField, ""},
 	{" start_time ", "START", 5, startField, ""},
 	{" stime ", "STIME", 5, startField, ""},
+	{" start ", "STARTED", 8, startClockField, ""},
+	{" lstart ", "STARTED", 24, startDateField, ""},
+	{" etime ", "ELAPSED", 11, elapsedField, ""},
+	{" etimes ", "ELAPSED", 7, secondsField, ""},
+	{" nlwp thcount ", "NLWP", 4, nil, "1"},
 	{" tname ", "TTY", -8, nil, "?"},
 	{" tty tt ", "TT", -8, nil, "?"},
 	{" time cputime ", "TIME", 8, nil, "00:00:00"},
@@ -124,8 +131,29 @@ func stateField(c *tool.Call, p proc.Listing) string {
 	return "S"
 }
 
-func startField(c *tool.Call, _ proc.Listing) string {
-	return c.Sys.Now().In(datetime.Zone(c.Getenv("TZ"))).Format("15:04")
+func startField(c *tool.Call, p proc.Listing) string      { return started(c, p).Format("15:04") }
+func startClockField(c *tool.Call, p proc.Listing) string { return started(c, p).Format(time.TimeOnly) }
+func startDateField(c *tool.Call, p proc.Listing) string  { return started(c, p).Format(time.ANSIC) }
+func secondsField(c *tool.Call, p proc.Listing) string    { return strconv.Itoa(age(c, p)) }
+
+func started(c *tool.Call, p proc.Listing) time.Time {
+	return p.Started.In(datetime.Zone(c.Getenv("TZ")))
+}
+
+// age is in seconds.
+func age(c *tool.Call, p proc.Listing) int { return int(c.Sys.Now().Sub(p.Started) / time.Second) }
+
+func elapsedField(c *tool.Call, p proc.Listing) string {
+	const hour, day = 3600, 24 * 3600
+	seconds := age(c, p)
+	text := fmt.Sprintf("%02d:%02d", seconds/60%60, seconds%60)
+	if seconds >= hour {
+		text = fmt.Sprintf("%02d:%s", seconds%day/hour, text)
+	}
+	if seconds >= day {
+		text = fmt.Sprint(seconds/day, "-", text)
+	}
+	return text
 }
 
 func (col column) value(c *tool.Call, p proc.Listing) string {

@@ -14,12 +14,38 @@ var timeSpec = tool.Spec{
 	Name: "time", Usage: "[OPTION]... COMMAND [ARG]...", Summary: "Run a command and report how long it took.",
 	Flags: `-f, --format=FORMAT  %e or %E is the elapsed time, %x the status, %C the command
 -p, --portability  the three lines of POSIX
+-v, --verbose  every figure, on a line of its own
 -o, --output=FILE  report to FILE, not to standard error
 -a, --append  add to FILE
 -q, --quiet  do not mention a failure`,
-	Differs: "Only elapsed time is measured; processor time, memory and the other counts are 0. No `--verbose`.",
+	Differs: "Only elapsed time is measured; processor time, memory and the other counts are 0.",
 	Syntax:  tool.InOrder, Trouble: cannotRun, Version: "GNU Time 1.9", Run: timeCommand,
 }
+
+// verboseTime has the labels that scripts look for in the report of -v.
+const verboseTime = `\tCommand being timed: "%C"
+\tUser time (seconds): %U
+\tSystem time (seconds): %S
+\tPercent of CPU this job got: %P
+\tElapsed (wall clock) time (h:mm:ss or m:ss): %E
+\tAverage shared text size (kbytes): %X
+\tAverage unshared data size (kbytes): %D
+\tAverage stack size (kbytes): %p
+\tAverage total size (kbytes): %K
+\tMaximum resident set size (kbytes): %M
+\tAverage resident set size (kbytes): %t
+\tMajor (requiring I/O) page faults: %F
+\tMinor (reclaiming a frame) page faults: %R
+\tVoluntary context switches: %w
+\tInvoluntary context switches: %c
+\tSwaps: %W
+\tFile system inputs: %I
+\tFile system outputs: %O
+\tSocket messages sent: %s
+\tSocket messages received: %r
+\tSignals delivered: %k
+\tPage size (bytes): %Z
+\tExit status: %x`
 
 func timeCommand(c *tool.Call) (err error) {
 	if len(c.Args) == 0 {
@@ -31,6 +57,9 @@ func timeCommand(c *tool.Call) (err error) {
 	}
 	if format = c.Value("format", format); c.Last("format", "portability") == "portability" {
 		format = "real %e\nuser %U\nsys %S"
+	}
+	if c.Has("verbose") {
+		format = verboseTime
 	}
 	out := c.NewWriter(c.FD(2).Dup())
 	if name, ok := c.Lookup("output"); ok {

@@ -16,7 +16,7 @@ import (
 var columnSpec = tool.Spec{
 	Name: "column", Usage: "[OPTION]... [FILE]...", Summary: "Arrange lines in columns, or fields in a table.", Run: column,
 	Version: "util-linux 2.38.1",
-	Differs: "There is no -E or -e. Under -T and -W the other columns always keep their full width.",
+	Differs: "There is no -E. Under -l the last column keeps all the rest of the line, of which util-linux 2.38 can lose the end. Under -T and -W the other columns always keep their full width.",
 	Flags: `-t, --table  make a table of the fields of each line
 -s, --separator=CHARS  each of CHARS ends a field; otherwise runs of blanks do
 -o, --output-separator=TEXT  write TEXT between columns, not two spaces
@@ -37,15 +37,15 @@ var columnSpec = tool.Spec{
 -i, --tree-id=COLUMN  the column that identifies a row
 -p, --tree-parent=COLUMN  the column that identifies its parent
 -E, --table-noextreme=COLUMNS  not supported
--e, --table-header-repeat  not supported
+-e, --table-header-repeat  write the names again every $LINES rows (24)
 -h, --help  describe this tool
 -V, --version  name its version
 COLUMNS is names or numbers between commas; 0 is all.`,
 }
 
 func column(c *tool.Call) error {
-	if flag := c.Last("table-noextreme", "table-header-repeat"); flag != "" {
-		return c.Unsupported("--" + flag)
+	if c.Has("table-noextreme") {
+		return c.Unsupported("--table-noextreme")
 	}
 	room, _ := parseCount(c.Getenv("COLUMNS"))
 	if room = cmp.Or(room, 80); c.Has("output-width") {

@@ -165,6 +165,8 @@ numfmt --format=%d 1; numfmt --from=iec-i 1K`,
 			"numfmt: missing 'i' suffix in input: ‘1K’ (e.g Ki/Mi/Gi)\n",
 		Status: 2,
 	},
+	{Name: "column repeats the header", Script: `seq 5 | LINES=2 column -t -e -N N | xargs; echo a b | column -te`,
+		Stdout: "N 1 2 N 3 4 N 5\na  b\n"},
 }
 
 func TestLayout(t *testing.T) { shelltest.Run(t, layoutCases) }

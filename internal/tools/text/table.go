@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -72,11 +73,19 @@ func writeTable(c *tool.Call, lines []string, room int) error {
 		t.writeJSON()
 		return nil
 	}
+	page := math.MaxInt
 	if header.cells != nil && !c.Has("table-noheadings") {
+		if c.Has("table-header-repeat") {
+			page, _ = parseCount(c.Getenv("LINES"))
+			page = cmp.Or(page, 24)
+		}
 		t.rows = slices.Insert(budget.Grow(&c.Account, t.rows, 1), 0, header)
 	}
 	t.fit(room)
 	for i := 0; i < len(t.rows) && len(shown) > 0 && c.Stdout.Err() == nil; i++ {
+		if i > 1 && (i-1)%page == 0 {
+			t.writeRow(&header)
+		}
 		t.writeRow(&t.rows[i])
 	}
 	return nil
