@@ -33,6 +33,8 @@ var arithmeticCases = []shelltest.Case{
 		Stderr: "bash: line 1: b: expression recursion level exceeded (error token is \"b\")\n", Status: 1},
 	{Name: "seeded RANDOM", Script: "RANDOM=7; echo $RANDOM $RANDOM",
 		Stdout: "19344 26956\n"},
+	{Name: "a faulty number ends the quoted text", Script: `(echo $((1 + 09 + 2))) 2>&1 | cut -d: -f3-`,
+		Stdout: " 1 + 09: value too great for base (error token is \"09\")\n"},
 }
 
 func TestArithmetic(t *testing.T)       { shelltest.Run(t, arithmeticCases) }

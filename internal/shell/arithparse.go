@@ -36,7 +36,7 @@ type arithParser struct {
 
 type arithSyntaxError struct {
 	message string
-	at      int
+	at, end int // of the token, and of the text that the message quotes
 }
 
 func (c *compiler) expression(text string) (e *expression) {
@@ -60,7 +60,7 @@ func (c *compiler) expression(text string) (e *expression) {
 			if settled != nil {
 				settled(sh)
 			}
-			sh.arithmeticError(text, err.message, err.at)
+			sh.arithmeticError(text[:err.end], err.message, err.at)
 			return 0
 		}}
 	}()
@@ -75,13 +75,15 @@ func (c *compiler) expression(text string) (e *expression) {
 	return &expression{t.eval, true, c.deepest - depth}
 }
 
-func (p *arithParser) fail(message string) {
+func (p *arithParser) fail(message string) { p.failUpTo(len(p.text), message) }
+
+func (p *arithParser) failUpTo(end int, message string) {
 	at := p.at
 	if at == len(p.text) {
 		at = p.previous
 	}
 	p.failed = true
-	panic(arithSyntaxError{message, at})
+	panic(arithSyntaxError{message, at, end})
 }
 
 // skip passes a token of n bytes and the blanks after it.
@@ -308,11 +310,11 @@ func (p *arithParser) number() term {
 		base, _ = parseDecimal(prefix)
 		switch digits = after; {
 		case prefix[0] == '0' || strings.Contains(digits, "#"):
-			p.fail("invalid number")
+			p.failUpTo(p.at+n, "invalid number")
 		case base < 2 || base > 64:
-			p.fail("invalid arithmetic base")
+			p.failUpTo(p.at+n, "invalid arithmetic base")
 		case digits == "":
-			p.fail("invalid integer constant")
+			p.failUpTo(p.at+n, "invalid integer constant")
 		}
 	} else if len(digits) > 1 && digits[0] == '0' {
 		if base = 8; digits[1]|0x20 == 'x' {
@@ -326,7 +328,7 @@ func (p *arithParser) number() term {
 			digit -= 26
 		}
 		if digit >= base {
-			p.fail("value too great for base")
+			p.failUpTo(p.at+n, "value too great for base")
 		}
 		value = value*base + digit
 	}
