@@ -7,6 +7,7 @@
 package tool
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -34,11 +35,16 @@ type Spec struct {
 	Syntax Syntax
 	// Rewrite, if set, turns obsolete forms such as "head -5" into flags.
 	Rewrite func(args []string) []string
+	// Advice, if set, follows a usage error in place of the pointer to --help.
+	Advice string
 	// Trouble is the status for a usage error or a failure, if it is not 1.
 	Trouble int
 	// Version is the package and version that the tool stands in for, such as
 	// "GNU grep 3.8". Empty means GNU coreutils.
 	Version string
+	// Banner, if set, is the whole answer to --version, for a tool whose own
+	// is not in GNU's form and is read by scripts.
+	Banner string
 	// Differs lists the known differences from the real tool, for the manual.
 	Differs string
 	Run     func(c *Call) error
@@ -207,7 +213,7 @@ func (c *Call) Fatalf(status int, format string, args ...any) error {
 // Usagef reports a wrong command line and returns the error to end the tool with.
 func (c *Call) Usagef(format string, args ...any) error {
 	c.Warnf(format, args...)
-	c.Stderrf("Try '%s --help' for more information.\n", c.Spec.Name)
+	c.Stderrf("%s\n", cmp.Or(c.Spec.Advice, "Try '"+c.Spec.Name+" --help' for more information."))
 	return Exit(c.trouble())
 }
 

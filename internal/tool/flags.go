@@ -168,13 +168,20 @@ func (c *Call) accept(f *flag, value string, hasValue bool) error {
 	return nil
 }
 
+// OwnWork follows the version, unless the real tool prints one line only.
+const OwnWork = "\nThis is whelk's own implementation."
+
 // describe answers --help or --version.
 func (c *Call) describe(what string) error {
 	s := c.Spec
+	if what == "version" && s.Banner != "" {
+		c.Stdout.WriteString(s.Banner + "\n")
+		return Exit(0)
+	}
 	if what == "version" {
 		origin := cmp.Or(s.Version, "GNU coreutils 9.1")
 		last := strings.LastIndexByte(origin, ' ')
-		c.Stdout.Printf("%s (%s)%s\nThis is whelk's own implementation.\n", s.Name, origin[:max(last, 0)], origin[max(last, 0):])
+		c.Stdout.Printf("%s (%s)%s%s\n", s.Name, origin[:max(last, 0)], origin[max(last, 0):], OwnWork)
 		return Exit(0)
 	}
 	c.Stdout.Printf("Usage: %s %s\n%s\n", s.Name, s.Usage, s.Summary)

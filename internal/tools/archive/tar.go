@@ -17,6 +17,7 @@ var tarSpec = tool.Spec{
 	Summary: "Make, list and unpack tar archives.",
 	Version: "GNU tar 1.34",
 	Trouble: 2,
+	Advice:  "Try 'tar --help' or 'tar --usage' for more information.",
 	Rewrite: unbundle,
 	Run:     runTar,
 	Differs: "Always adds files in the order of their names, and stores holes as zeros. No incremental or multi-volume archives, ACLs or extended attributes.",
@@ -125,6 +126,7 @@ Reporting:
 --utc  print details, with times in UTC
 --totals  print the size of the archive
 --warning=KEYWORD  none, or no-file-changed and the like
+--help, --usage  print this text
 `,
 }
 
@@ -163,20 +165,23 @@ func runTar(c *tool.Call) (err error) {
 		switch option.Name {
 		case "create", "list", "extract", "append", "update", "catenate", "diff", "delete":
 			if t.operation != "" && t.operation != option.Name {
-				return t.usagef("You may not specify more than one '-Acdtrux', '--delete' or  '--test-label' option")
+				return t.Usagef("You may not specify more than one '-Acdtrux', '--delete' or  '--test-label' option")
 			}
 			t.operation = option.Name
 		}
 	}
 	if t.operation == "" {
-		return t.usagef("You must specify one of the '-Acdtrux', '--delete' or '--test-label' options")
+		return t.Usagef("You must specify one of the '-Acdtrux', '--delete' or '--test-label' options")
 	}
 	if count(c, "file") > 1 {
-		return t.usagef("Multiple archive files require '-M' option")
+		return t.Usagef("Multiple archive files require '-M' option")
+	}
+	if count(c, "newer")+count(c, "newer-mtime") > 1 {
+		return c.Usagef("More than one threshold date")
 	}
 	blocks, err := strconv.Atoi(c.Value("blocking-factor", "20"))
 	if t.recordSize = int64(blocks) * tarBlock; err != nil || blocks < 1 || blocks > 1<<16 {
-		return t.usagef("%s: Invalid blocking factor", c.Value("blocking-factor", ""))
+		return t.Usagef("%s: Invalid blocking factor", c.Value("blocking-factor", ""))
 	}
 	t.setUpLister()
 	for _, step := range []func() error{t.setUpRenamer, t.selectNames, t.operate} {
@@ -202,12 +207,6 @@ func (t *tarRun) operate() error {
 		return t.eachSelected(t.compare)
 	}
 	return t.modify()
-}
-
-func (t *tarRun) usagef(format string, args ...any) error {
-	t.Warnf(format, args...)
-	t.Stderrf("Try 'tar --help' or 'tar --usage' for more information.\n")
-	return tool.Exit(2)
 }
 
 // fatalf reports an error that ends the run at once.

@@ -30,7 +30,7 @@ type packer struct {
 
 func (t *tarRun) create() error {
 	if len(t.operands) == 0 && !t.Has("files-from") {
-		return t.usagef("Cowardly refusing to create an empty archive")
+		return t.Usagef("Cowardly refusing to create an empty archive")
 	}
 	p, err := t.newPacker()
 	if err == nil {
@@ -58,7 +58,7 @@ func (t *tarRun) newPacker() (p *packer, err error) {
 	case "v7":
 		return nil, t.Unsupported("--format=v7")
 	default:
-		return nil, t.usagef("%s: Invalid archive format", format)
+		return nil, t.Usagef("%s: Invalid archive format", format)
 	}
 	for _, option := range t.Options {
 		if err := p.applyOverride(option.Name, option.Value); err != nil {

@@ -78,13 +78,13 @@ func (p *packer) parseDate(text string) (time.Time, error) {
 		info, err := p.Stat(text)
 		if err != nil {
 			p.cannot("stat", text, err)
-			err = p.usagef("Date sample file not found")
+			err = p.Usagef("Date sample file not found")
 		}
 		return info.Mtime, err
 	}
 	date, ok := datetime.Parse(text, p.Sys.Now().In(zone(p.Call)))
 	if !ok {
-		return date, p.usagef("Unknown date format %s", p.QuoteValue(text))
+		return date, p.Usagef("Unknown date format %s", p.QuoteValue(text))
 	}
 	return date, nil
 }

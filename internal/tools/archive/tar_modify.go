@@ -22,9 +22,9 @@ func (t *tarRun) modify() error {
 	case t.archive == "-" && t.operation == "delete":
 		return t.Unsupported("--delete on standard input")
 	case t.archive == "-":
-		return t.usagef("Options '-Aru' are incompatible with '-f -'")
+		return t.Usagef("Options '-Aru' are incompatible with '-f -'")
 	case format != compress.None || command != "":
-		return t.usagef("Cannot update compressed archives")
+		return t.Usagef("Cannot update compressed archives")
 	}
 	p, err := t.newPacker()
 	if err != nil {

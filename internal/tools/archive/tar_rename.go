@@ -24,7 +24,7 @@ type renamer struct {
 
 func (t *tarRun) setUpRenamer() (err error) {
 	if t.strip, err = strconv.Atoi(t.Value("strip-components", "0")); err != nil || t.strip < 0 {
-		return t.usagef("%s: Invalid number of elements", t.Value("strip-components", ""))
+		return t.Usagef("%s: Invalid number of elements", t.Value("strip-components", ""))
 	}
 	defaults := ""
 	for _, text := range t.Values("transform") {
@@ -36,7 +36,7 @@ func (t *tarRun) setUpRenamer() (err error) {
 			}
 			end := substitutionEnd(text)
 			if end < 0 {
-				return t.usagef("Invalid transform expression")
+				return t.Usagef("Invalid transform expression")
 			}
 			flags, rest, _ := strings.Cut(text[end:], ";")
 			if err := t.addTransformation(text[:end], defaults+flags); err != nil {
@@ -75,7 +75,7 @@ func (t *tarRun) addTransformation(command, flags string) error {
 		case strings.ContainsRune("gi0123456789", flag):
 			command += string(flag)
 		case !strings.ContainsRune(nameKinds, flag|0x20):
-			return t.usagef("Unknown flag in transform expression: %c", flag)
+			return t.Usagef("Unknown flag in transform expression: %c", flag)
 		}
 	}
 	for kind, letter := range []byte(nameKinds) {
@@ -101,7 +101,7 @@ func (t *tarRun) transform(name string, kind int) (string, error) {
 		status, err := child.Exec([]string{"sed", script[0], script[1]})
 		if name = strings.TrimSuffix(tool.String(capture.Take()), "\x00"); status != 0 || err != nil {
 			t.Check()
-			return "", t.usagef("Invalid transform expression")
+			return "", t.Usagef("Invalid transform expression")
 		}
 	}
 	return name, nil

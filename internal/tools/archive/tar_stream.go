@@ -30,7 +30,7 @@ func (t *tarRun) compression() (format compress.Format, command string, err erro
 			continue
 		}
 		if external || format != compress.None {
-			return 0, "", t.usagef("Conflicting compression options")
+			return 0, "", t.Usagef("Conflicting compression options")
 		}
 		format = c.format
 	}

@@ -55,6 +55,8 @@ var tarCases = []shelltest.Case{
 		Stdout: "d/ d/.gitignore d/b d/e/ d/e/T\nd/ d/.gitignore d/b d/e/ d/e/T\nd/ d/.gitignore d/a.o d/b d/e/ d/e/T\nd/ d/.gitignore d/a.o d/b d/e/\nd/ d/.gitignore d/a.o d/b\n"},
 	{Name: "to a command", Script: `mkdir d; seq 3 >d/a; seq 99999 >d/b; tar c --xattrs --sort=name d | tar x --to-command='echo $TAR_FILENAME $TAR_SIZE; head -1'; tar c d | tar x --to-command=false 2>/dev/null; echo $?`,
 		Stdout: "d/a 6\n1\nd/b 588888\n1\n2\n"},
+	{Name: "faulty command lines", Script: `tar -cf; tar c -N 2020-01-01 --newer-mtime=2021-01-01 .`,
+		Stdout: "", Stderr: "tar: option requires an argument -- 'f'\nTry 'tar --help' or 'tar --usage' for more information.\ntar: More than one threshold date\nTry 'tar --help' or 'tar --usage' for more information.\n", Status: 2},
 }
 
 func TestTar(t *testing.T)       { shelltest.Run(t, tarCases) }

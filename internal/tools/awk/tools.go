@@ -40,8 +40,8 @@ const (
 
 // Tools is this package's part of the registry.
 var Tools = []*tool.Spec{
-	{Name: "awk", Usage: usage, Summary: summary, Flags: flags, Differs: differs, Version: "GNU Awk " + gawkVersion, Syntax: tool.InOrder, Trouble: 2, Rewrite: rewrite, Run: run},
-	{Name: "gawk", Usage: usage, Summary: summary, Flags: flags, Differs: differs, Version: "GNU Awk " + gawkVersion, Syntax: tool.InOrder, Trouble: 2, Rewrite: rewrite, Run: run},
+	{Name: "awk", Usage: usage, Summary: summary, Flags: flags, Differs: differs, Version: "GNU Awk " + gawkVersion, Banner: "GNU Awk " + gawkVersion + tool.OwnWork, Syntax: tool.InOrder, Trouble: 2, Rewrite: rewrite, Run: run},
+	{Name: "gawk", Usage: usage, Summary: summary, Flags: flags, Differs: differs, Version: "GNU Awk " + gawkVersion, Banner: "GNU Awk " + gawkVersion + tool.OwnWork, Syntax: tool.InOrder, Trouble: 2, Rewrite: rewrite, Run: run},
 }
 
 // rewrite turns a leading "-W option" into "--option".

@@ -11,6 +11,8 @@ import (
 
 const diffutils = "GNU diffutils 3.8"
 
+const patchVersion = "GNU patch 2.7.6"
+
 // Tools is this package's part of the registry.
 var Tools = []*tool.Spec{
 	{
@@ -29,7 +31,7 @@ var Tools = []*tool.Spec{
 	},
 	{
 		Name: "patch", Usage: "[OPTION]... [FILE [PATCH]]", Summary: "Apply a unified, context, normal or git diff.",
-		Flags: patchFlags, Trouble: 2, Version: "GNU patch 2.7.6", Run: patch,
+		Flags: patchFlags, Trouble: 2, Version: patchVersion, Banner: patchVersion + tool.OwnWork, Run: patch,
 		Differs: "No --merge, --posix, ed scripts or checkout from version control. Every question takes its default answer, as when GNU patch has no terminal. Reject files mark a missing final newline.",
 	},
 }

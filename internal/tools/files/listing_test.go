@@ -253,7 +253,7 @@ Try 'du --help' for more information.
 		Status: 2,
 	},
 	{Name: "tree obeys .gitignore", Script: `mkdir -p a/out b; touch a/{x.o,keep.o,top} a/out/f b/out top; printf '*.o\nout/\n' >.gitignore; echo '!keep.o' >a/.gitignore; tree --gitignore -if`,
-		Stdout: ".\n./a\n./a/keep.o\n./a/out\n./a/out/f\n./a/top\n./b\n./b/out\n./top\n\n4 directories, 5 files\n"},
+		Stdout: ".\n./a\n./a/keep.o\n./a/top\n./b\n./b/out\n./top\n\n3 directories, 4 files\n", Differs: "tree 2.1.0 anchors a pattern that ends in a slash, and git does not"},
 	{Name: "tree draws a list of paths", Script: `printf '%s\n' z a/b/c a/.h a/d e/ >l; tree --fromfile -F --charset ascii l; tree --fromfile -if --prune -P c <l; tree --fromfile -ia -L 1 l`,
 		Stdout: "l\n|-- a/\n|   |-- b/\n|   |   `-- c\n|   `-- d\n|-- e/\n`-- z\n\n4 directories, 3 files\n.\n./a\n./a/b\n./a/b/c\n\n3 directories, 1 file\nl\na\ne\nz\n\n3 directories, 1 file\n"},
 }

@@ -65,7 +65,7 @@ var treeSpec = tool.Spec{
 -J                write JSON
 --noreport        no counts at the end
 -o FILE           write to this file`,
-	Differs: "There is no XML or HTML output, or --info. --fromfile draws names only. -C uses the colours of ls. The sum under --du is that of the operands.",
+	Differs: "There is no XML or HTML output, or --info. --fromfile draws names only. --gitignore follows git, where tree 2.1.0 applies `name/` only beside the .gitignore. -C uses the colours of ls. The sum under --du is that of the operands.",
 }
 
 // treeNode is a file that tree shows.

@@ -12,9 +12,9 @@ import (
 // readList builds the tree of --fromfile, from a file of paths. The name "." is standard input.
 func (r *treeReader) readList(name string) *treeNode {
 	c, source := r.c, name
-	root := &treeNode{lsFile: lsFile{name: name, kind: fs.ModeDir}, path: name, isDir: true}
+	root := &treeNode{lsFile: lsFile{name: name}, path: name, isDir: true}
 	if name == "." {
-		source = "-"
+		source, root.kind = "-", fs.ModeDir
 	}
 	in, err := c.Open(source)
 	if err != nil {

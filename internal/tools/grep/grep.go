@@ -77,7 +77,8 @@ func (g *grep) run() error {
 	}
 	if !g.patterns.given {
 		if len(c.Args) == 0 {
-			return g.usage()
+			g.c.Stderrf("%s\n", grepAdvice)
+			return tool.Exit(2)
 		}
 		g.patterns.addLines(c, c.Args[0], "")
 		c.Args = c.Args[1:]
@@ -112,12 +113,6 @@ func exitStatus(matched, troubled, quiet bool) int {
 		return 2
 	}
 	return 1
-}
-
-func (g *grep) usage() error {
-	name := g.c.Spec.Name
-	g.c.Stderrf("Usage: %s %s\nTry '%s --help' for more information.\n", name, grepUsage, name)
-	return tool.Exit(2)
 }
 
 // selectsNothing tells the cases in which GNU grep does not even open a file.

@@ -91,6 +91,8 @@ var grepCases = []shelltest.Case{
 		Stderr: "grep: conflicting matchers specified\n", Status: 2},
 	{Name: "no pattern", Script: "grep",
 		Stderr: "Usage: grep [OPTION]... PATTERNS [FILE]...\nTry 'grep --help' for more information.\n", Status: 2},
+	{Name: "a faulty flag brings the usage", Script: `grep -e`,
+		Stdout: "", Stderr: "grep: option requires an argument -- 'e'\nUsage: grep [OPTION]... PATTERNS [FILE]...\nTry 'grep --help' for more information.\n", Status: 2},
 }
 
 // TestLargeFiles has files long enough to be searched in pieces, with what

@@ -8,11 +8,16 @@ package grep
 
 import "github.com/whelk-sh/whelk/internal/tool"
 
+const (
+	rgVersion  = "ripgrep 13.0.0"
+	grepAdvice = "Usage: grep " + grepUsage + "\nTry 'grep --help' for more information."
+)
+
 // Tools is this package's part of the registry.
 var Tools = []*tool.Spec{
 	{
 		Name: "grep", Usage: grepUsage, Summary: "Print the lines that match patterns.",
-		Flags: grepFlags, Rewrite: rewriteContext, Trouble: 2, Version: grepVersion, Run: runGrep,
+		Flags: grepFlags, Rewrite: rewriteContext, Advice: grepAdvice, Trouble: 2, Version: grepVersion, Run: runGrep,
 		Differs: "Directories are searched in the order of names. Ignoring case never equates an ASCII letter with one beyond ASCII, such as the Kelvin sign. " +
 			"A line withheld as invalid text still counts as printed for context. Of PCRE's verbs, only (*SKIP) and (*FAIL) exist.",
 	},
@@ -32,8 +37,8 @@ var Tools = []*tool.Spec{
 	},
 	{
 		Name: "rg", Usage: "[OPTION]... PATTERN [PATH]...", Summary: "Search a tree for a pattern, passing over ignored, hidden and binary files.",
-		Flags: rgFlags, Syntax: tool.Raw, Trouble: 2, Version: "ripgrep 13.0.0", Run: runRipgrep,
+		Flags: rgFlags, Syntax: tool.Raw, Trouble: 2, Version: rgVersion, Banner: rgVersion + tool.OwnWork, Run: runRipgrep,
 		Differs: "Output is always in the order of names. Usage errors are worded as GNU's. --encoding knows UTF-8, UTF-16 and Latin-1. " +
-			"The count of bytes searched may differ when a search ends early. No --debug, and no sorting by creation time.",
+			"Under -U, --replace prints only the lines that match, where rg 13 can add those after them. The count of bytes searched may differ when a search ends early. No --debug, and no sorting by creation time.",
 	},
 }

@@ -129,6 +129,8 @@ true
 20021
 [0]
 `},
+	{Name: "the version is one line", Script: `jq --version`,
+		Stdout: "jq-1.8.2\n"},
 }
 
 func TestLanguage(t *testing.T) { shelltest.Run(t, languageCases) }

@@ -44,6 +44,7 @@ var spec = tool.Spec{
 	Syntax:  tool.Raw,
 	Trouble: statusUsage,
 	Version: "jq " + version,
+	Banner:  "jq-" + version,
 	Differs: "Recursion that is not in tail position stops at the call-depth limit. " +
 		"A syntax error may list other expected tokens. The last digit of a transcendental function may differ. " +
 		"The flags for debugging jq itself, such as --run-tests, are missing.",
