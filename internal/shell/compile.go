@@ -14,6 +14,8 @@ type compiler struct {
 	depth, deepest int
 	// source is the evaluated or sourced text that the tree points into, and keeps alive.
 	source string
+	// density is the bytes of tree and closures for one byte of the text being compiled.
+	density int
 	// substitutes is set once the current statement has a process substitution.
 	substitutes bool
 	negated     *syntax.Stmt // the statement after the latest !

@@ -23,7 +23,7 @@ type function struct {
 // codeCost is roughly the bytes of tree and closures for one byte of source.
 const codeCost = 64
 
-func (f *function) cost() int { return codeCost * f.def.Size }
+func (f *function) cost() int { return max(codeCost, f.body.density) * f.def.Size }
 
 // functionsSize returns the bytes in a table of functions, with the code of those that count.
 func functionsSize(functions map[string]*function, counts func(string, *function) bool) (total int) {
@@ -45,6 +45,7 @@ func functionsSize(functions map[string]*function, counts func(string, *function
 type functionBody struct {
 	def      *syntax.FuncDef
 	source   string // see compiler.source
+	density  int    // see compiler.density
 	compiled atomic.Pointer[compiledBody]
 }
 
@@ -59,7 +60,7 @@ type compiledBody struct {
 func (b *functionBody) code(sh *Shell) *compiledBody {
 	code := b.compiled.Load()
 	if code == nil || code.symbols != sh.symbols.id {
-		c := compiler{sh: sh, source: b.source}
+		c := compiler{sh: sh, source: b.source, density: b.density}
 		code = &compiledBody{c.stmt(b.def.Body), c.deepest, sh.symbols.id}
 		b.compiled.Store(code)
 	}
@@ -67,7 +68,7 @@ func (b *functionBody) code(sh *Shell) *compiledBody {
 }
 
 func (c *compiler) funcDef(stmt *syntax.Stmt, def *syntax.FuncDef) command {
-	name, body := def.Name.Raw, &functionBody{def: def, source: c.source}
+	name, body := def.Name.Raw, &functionBody{def: def, source: c.source, density: c.density}
 	return func(sh *Shell) {
 		sh.line = stmt.Line
 		old := sh.functions.value[name]

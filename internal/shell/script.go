@@ -84,7 +84,7 @@ func (sh *Shell) interpret(t text) bool {
 			sh.tail, sh.replaceable = lastCommand(list), true
 		}
 		ranSome = true
-		line := &commandLine{list: list, treeSize: size}
+		line := &commandLine{list: list, treeSize: size, density: 3 * size / max(len(parser.Consumed()), 1)}
 		if !t.outermost {
 			line.source = t.source
 		}
@@ -107,6 +107,7 @@ type commandLine struct {
 	key      sourceKey
 	list     *syntax.List
 	treeSize int
+	density  int    // see compiler.density
 	source   string // see compiler.source
 	code     command
 	nesting  int
@@ -154,7 +155,7 @@ func (line *commandLine) run(sh *Shell) {
 	transient := sh.transient
 	sh.alloc(3 * line.treeSize) // closures take about twice what the tree does
 	if line.code == nil {
-		c := compiler{sh: sh, source: line.source}
+		c := compiler{sh: sh, source: line.source, density: line.density}
 		line.code = c.list(line.list)
 		line.nesting = c.deepest
 	}
