@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -94,22 +95,23 @@ func (s *beneathSource) readDir(path string) ([]Entry, error) {
 		return nil, err
 	}
 	defer dir.close() //nolint:errcheck // only read
-	return dir.entries()
+	return dir.entries(math.MaxInt)
 }
 
-func (fd descriptor) entries() (list []Entry, err error) {
+func (fd descriptor) entries(enough int) (list []Entry, err error) {
 	buffer := direntBuffers.Get().(*[32 << 10]byte)
 	defer direntBuffers.Put(buffer)
-	for {
+	for len(list) < enough {
 		n, err := retry(func() (int, error) { return unix.Getdents(int(fd), buffer[:]) })
 		if err != nil {
 			return nil, err
 		}
 		if n == 0 {
-			return list, nil
+			break
 		}
 		list = fd.appendEntries(list, buffer[:n])
 	}
+	return list, nil
 }
 
 // appendEntries decodes the records of getdents64(2).

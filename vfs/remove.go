@@ -69,6 +69,10 @@ func (t *tree) checkEmpty(dir *node) error {
 	case dir.origin == "", dir.writesThrough(): // the host will check
 		return nil
 	}
+	covered := 0
+	if dir.entries.each(func(*entry) { covered++ }); dir.mount.holdsMoreThan(dir.origin, covered) {
+		return ENOTEMPTY
+	}
 	list, err := t.list(dir)
 	if len(list) > 0 {
 		return ENOTEMPTY

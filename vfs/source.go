@@ -96,6 +96,22 @@ func portableEntries(found []fs.DirEntry, err error) ([]Entry, error) {
 	return list, nil
 }
 
+// holdsMoreThan reports whether a directory of the source is known to have more
+// than n names, without reading much further.
+func (m *mount) holdsMoreThan(origin string, n int) bool {
+	dirs := m.dirs()
+	if dirs == nil {
+		return false
+	}
+	dir, err := dirs.openDir(origin, true)
+	if err != nil {
+		return false
+	}
+	defer dir.close() //nolint:errcheck // only read
+	list, _ := dir.entries(n + 1)
+	return len(list) > n
+}
+
 func sorted(list []Entry, err error) ([]Entry, error) {
 	slices.SortFunc(list, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	return list, err

@@ -2,6 +2,7 @@ package vfs
 
 import (
 	"io/fs"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -24,11 +25,20 @@ type dirSource interface {
 	openDir(path string, toList bool) (sourceDir, error)
 }
 
+// dirs returns the mount's source, or nil if it cannot open directories.
+func (m *mount) dirs() (dirs dirSource) {
+	if host, ok := m.source.(*hostDir); ok {
+		dirs, _ = host.source.(dirSource)
+	}
+	return dirs
+}
+
 // sourceDir is an open directory of a source.
 type sourceDir interface {
 	lstat(name string) (attributes, error)
 	openToRead(name string) (handle, error)
-	entries() ([]Entry, error)
+	// entries may stop once it has enough.
+	entries(enough int) ([]Entry, error)
 	close() error
 }
 
@@ -66,11 +76,10 @@ type heldDir struct {
 
 // source returns the mount's source as the sweep reaches it.
 func (s *sweep) source(m *mount) sweptSource {
-	if s == nil || m.host == nil || m.source != m.host {
+	if s == nil {
 		return sweptSource{mount: m}
 	}
-	dirs, _ := m.host.source.(dirSource)
-	return sweptSource{s, m, dirs}
+	return sweptSource{s, m, m.dirs()}
 }
 
 // sweptSource goes through open directories, unless dirs is nil.
@@ -115,7 +124,7 @@ func (s sweptSource) readDir(path string) ([]Entry, error) {
 		return nil, err
 	}
 	defer s.sweep.keep(dir)
-	return dir.entries()
+	return dir.entries(math.MaxInt)
 }
 
 // take returns an open directory, which is the caller's until it calls keep.
