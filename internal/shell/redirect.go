@@ -198,10 +198,13 @@ func (r *redirect) duplicate(sh *Shell, number string, move bool) bool {
 		sh.warnf("%s: %v", strings.TrimSuffix(r.target.raw, "-"), vfs.EBADF)
 		return false
 	}
+	wasOpen := sh.p.FD(r.fd) != nil
 	if !r.install(sh, sh.p.FD(from).Dup()) {
 		return false
 	}
-	if move {
+	if move && wasOpen { // only then does bash undo the move
+		sh.replaceFD(from, nil)
+	} else if move {
 		sh.p.SetFD(from, nil)
 	}
 	return true

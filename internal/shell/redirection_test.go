@@ -7,6 +7,8 @@ import (
 )
 
 var redirectionCases = []shelltest.Case{
+	{Name: "moving a descriptor", Script: "exec 3>f; echo a >&3-; echo b >&3; : 66>&3-; echo c >&3; cat f",
+		Stdout: "a\nb\n", Stderr: "bash: line 1: 3: Bad file descriptor\n"},
 	{Name: "order", Script: "f() { echo o; echo e >&2; }; f 2>&1 >a | cat; f &>b; cat a b",
 		Stdout: "e\no\no\ne\n"},
 	{Name: "shared offset", Script: `printf '1\n2\n3\n' >f; { read a; head -n1; cat; } <f`,
