@@ -14,6 +14,7 @@ import (
 
 	"github.com/whelk-sh/whelk/internal/budget"
 	"github.com/whelk-sh/whelk/internal/gitpatch"
+	"github.com/whelk-sh/whelk/internal/policy"
 	"github.com/whelk-sh/whelk/vfs"
 )
 
@@ -57,7 +58,7 @@ func (s *Sandbox) patch(ctx context.Context, w io.Writer, write changeWriter) er
 	patch := gitpatch.Writer{Writer: bufio.NewWriterSize(w, 64<<10), Account: &run.Account}
 	err = run.Guard(func() error {
 		for _, path := range slices.Compact(paths) {
-			if err := writeChange(patch, write, before, after, path); err != nil {
+			if err := s.config.writeChange(patch, write, before, after, path); err != nil {
 				return err
 			}
 		}
@@ -83,11 +84,15 @@ func ownPaths(files *vfs.FS, top string) (paths []string) {
 	return paths
 }
 
-func writeChange(patch gitpatch.Writer, write changeWriter, before, after *vfs.FS, path string) error {
+func (c *config) writeChange(patch gitpatch.Writer, write changeWriter, before, after *vfs.FS, path string) error {
 	if path == ProjectDir || vfs.InGitDir(path) {
 		return nil
 	}
 	name, held := path[len(ProjectDir)+1:], patch.Account.Held()
+	if c.pathRule(policy.Read)(path) != nil {
+		patch.Note(name, "left out: the policy keeps it from being read")
+		return nil
+	}
 	defer func() { patch.Account.Release(patch.Account.Held() - held) }()
 	was, wasErr := patchFile(patch.Account, before, path)
 	now, err := patchFile(patch.Account, after, path)
@@ -127,12 +132,19 @@ func patchFile(account *budget.Account, files *vfs.FS, name string) (*gitpatch.F
 }
 
 // Apply writes the changes under [ProjectDir] to the host; see [vfs.FS.Apply].
-// The sandbox runs nothing meanwhile, except from options.BeforeWriting.
+// It also skips what the policy keeps from being written. Start no run during options.BeforeWriting.
 func (s *Sandbox) Apply(ctx context.Context, options vfs.ApplyOptions) (vfs.Applied, error) {
 	if err := s.takeTurn(ctx); err != nil {
 		return vfs.Applied{}, err
 	}
 	defer func() { <-s.turn }()
+	own := options.Permit
+	options.Permit = func(path string) error {
+		if err := s.config.pathRule(policy.Write)(path); err != nil || own == nil {
+			return err
+		}
+		return own(path)
+	}
 	if before := options.BeforeWriting; before != nil {
 		options.BeforeWriting = func() error {
 			<-s.turn // so that it can take a snapshot

@@ -255,6 +255,35 @@ func TestApplyKeepsTheRulesOfTheMount(t *testing.T) {
 	expect(t, sh, `cat .git/config; stat -c %A fifo out suid`, "evil\nprw-r--r--\nlrwxrwxrwx\n-rwSr--r--\n")
 }
 
+func TestSavedWorkMeetsTodaysPolicy(t *testing.T) {
+	host := hostTree(t, map[string]string{"private": "hidden\n", "fixed": "1\n"})
+	sh := sandbox(t, onProject(host))
+	outputOf(t, sh, `rm private; echo 2 | tee fixed new`)
+	sh = reopened(t, archiveOf(t, sh), onProject(host), whelk.WithPolicy(whelk.Policy{BlockedPaths: []string{"private"}, ReadOnlyPaths: []string{"fixed"}}))
+	if patch := patchOf(t, sh); strings.Contains(patch, "hidden") {
+		t.Error(patch)
+	}
+	must(sh.Apply(t.Context(), vfs.ApplyOptions{}))
+	expect(t, sandbox(t, onProject(host)), `cat private fixed new`, "hidden\n1\n2\n")
+}
+
+func TestApplyAndTheModeOfTheRoot(t *testing.T) {
+	for script, want := range map[string]fs.FileMode{`: >f`: 0o710, `chmod 751 .`: 0o751} {
+		for _, reload := range []bool{false, true} {
+			host := hostTree(t, nil)
+			sh := sandbox(t, onProject(host))
+			if outputOf(t, sh, script); want == 0o710 && os.Chmod(host, want) != nil {
+				t.Fatal("cannot change the mode")
+			} else if reload {
+				sh = reopened(t, archiveOf(t, sh), onProject(host))
+			}
+			if must(sh.Apply(t.Context(), vfs.ApplyOptions{})); must(os.Stat(host)).Mode().Perm() != want {
+				t.Errorf("%s: the mode is %v", script, must(os.Stat(host)).Mode())
+			}
+		}
+	}
+}
+
 func TestAfterApplyTheHostShowsAgain(t *testing.T) {
 	host, inner := hostTree(t, map[string]string{"f": "1\n"}), t.TempDir()
 	sh := sandbox(t, onProject(host), whelk.WithMount(inner, "deep/inner", vfs.MountOptions{}))

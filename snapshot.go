@@ -134,7 +134,7 @@ func (s *Sandbox) Load(root [sha256.Size]byte, read func(hashes [][sha256.Size]b
 	if err != nil {
 		return nil, err
 	}
-	files, exact, err := s.files.Import(records, vfs.ImportOptions{Image: s.config.system, MaxUsage: s.config.maxSnapshot(), MayMove: s.config.mayMove})
+	files, exact, err := s.files.Import(records, vfs.ImportOptions{Image: s.config.system, MaxUsage: s.config.maxSnapshot(), MayMove: s.config.pathRule(policy.Move)})
 	if err != nil {
 		return nil, err
 	}
@@ -165,9 +165,12 @@ func (c *config) roomyLimits() budget.Limits {
 	return limits
 }
 
-func (c *config) mayMove(path string) error {
-	if refusal := c.policy.CheckPath(path, policy.Move); refusal != nil {
-		return refusal
+// pathRule returns the policy's verdict on one use of paths. Saved work may come from a sandbox with other rules.
+func (c *config) pathRule(use policy.Use) func(path string) error {
+	return func(path string) error {
+		if refusal := c.policy.CheckPath(path, use); refusal != nil {
+			return refusal
+		}
+		return nil
 	}
-	return nil
 }

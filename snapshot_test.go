@@ -131,6 +131,7 @@ func TestWhatSurvivesStorage(t *testing.T) {
 		{"functions", "shopt -s extglob\nf() { cat <<E\n$1\nE\ncase $1 in +(a)) echo many;; esac; } 2>&1\nfunction if-not { ( echo `echo sub` ); }; export -f f; readonly -f if-not; shopt -u extglob",
 			`f aa; if-not; bash -O extglob -c 'f b'; declare -f; declare -F`},
 		{"a long elif", `s='f() { if false; then :;'; for i in {1..1500}; do s+=' elif false; then :;'; done; eval "$s else echo end; fi; }"`, `f`},
+		{"a mode for one run", `set -o posix`, `echo ${POSIXLY_CORRECT-no}`},
 		{"settings", `shopt -s nullglob expand_aliases; shopt -u sourcepath; alias ll='echo alias'; umask 027; pushd d >/dev/null; enable -n test; ulimit -n 77; complete -W 'a b' c`,
 			"shopt\nll; umask; dirs; enable -n; ulimit -n; complete -p; cd -"},
 	} {

@@ -13,6 +13,8 @@ import (
 type ApplyOptions struct {
 	// Force overwrites what has changed on the host.
 	Force bool
+	// Permit, if set, skips each path that it returns an error for.
+	Permit func(path string) error
 	// BeforeWriting, if set, is called once the checks have passed. A snapshot
 	// that it saves can be applied again if the process dies while writing.
 	BeforeWriting func() error
@@ -67,7 +69,7 @@ func (f *FS) Apply(ctx context.Context, path string, opts ApplyOptions) (done Ap
 		return done, err
 	}
 	r := &replay{ctx: ctx, mount: m, to: host, reasons: map[string]string{}}
-	changes, err := r.plan(f, opts.Force)
+	changes, err := r.plan(f, opts)
 	if err == nil && opts.BeforeWriting != nil && len(changes) > 0 {
 		err = opts.BeforeWriting()
 	}
@@ -89,7 +91,7 @@ func (f *FS) Apply(ctx context.Context, path string, opts ApplyOptions) (done Ap
 }
 
 // plan returns the changes to make, having noted those to skip.
-func (r *replay) plan(f *FS, force bool) ([]Change, error) {
+func (r *replay) plan(f *FS, opts ApplyOptions) ([]Change, error) {
 	if err := f.update("apply", r.mount.Path, func() error { return f.detach(r.ctx, r.mount) }); err != nil {
 		return nil, err
 	}
@@ -97,6 +99,9 @@ func (r *replay) plan(f *FS, force bool) ([]Change, error) {
 	c := comparison{tree: r.from.tree, mount: r.mount, root: r.mount.Path, room: math.MaxInt64}
 	c.compare(".", true, r.from.nodes.get(r.mount.root))
 	slices.SortFunc(c.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	if len(c.changes) > 0 && c.changes[0].Path == r.mount.Path && r.from.bases.find(r.mount.Path) == nil {
+		c.changes = c.changes[1:] // it is the host that has changed the root's mode
+	}
 	var conflicts []string
 	for _, change := range c.changes {
 		origin := r.origin(change.Path)
@@ -108,12 +113,18 @@ func (r *replay) plan(f *FS, force bool) ([]Change, error) {
 		} else if !vanished(err) {
 			return nil, wrap("apply", change.Path, err)
 		}
+		var refusal error
+		if opts.Permit != nil {
+			refusal = opts.Permit(change.Path)
+		}
 		switch {
+		case refusal != nil:
+			r.reasons[change.Path] = refusal.Error()
 		case InGitDir(origin) && !r.mount.AllowGitConfig:
 			r.reasons[change.Path] = "git's own files are not in the patch; allow them with --allow-git-config"
 		case current != nil && r.from.guardSecret(current) != nil:
 			r.skip(change.Path, r.from.guardSecret(current))
-		case !force && !isDraft(change) && r.conflicts(change, current):
+		case !opts.Force && !isDraft(change) && r.conflicts(change, current):
 			conflicts = append(conflicts, change.Path)
 		}
 	}
@@ -129,8 +140,6 @@ func (r *replay) conflicts(change Change, current *node) bool {
 	base, wanted := r.from.bases.find(change.Path), r.wanted(change)
 	wasDir, wantDir := base != nil && base.id&1 != 0, wanted != nil && wanted.isDir()
 	switch {
-	case change.Path == r.mount.Path:
-		return current == nil || current.mode != r.mount.rootMode || wanted.mode == r.mount.rootMode
 	case current == nil:
 		return base != nil && wasDir == wantDir
 	case current.isDir() && wantDir && !wasDir:

@@ -38,6 +38,9 @@ func (f *FS) Chmod(path string, mode fs.FileMode) error {
 				return err
 			}
 		}
+		if n.origin == "." { // a mount's root is stored from the start
+			f.noteBase(n)
+		}
 		if n, err = f.own(n); err == nil {
 			n.mode, n.ctime = n.mode.Type()|mode, f.now()
 		}

@@ -270,6 +270,9 @@ func (im *importer) joinTree() error {
 			break
 		}
 		root := im.nodes.get(m.root)
+		if root != nil && im.bases.find(m.Path) == nil { // no script has changed it
+			root.mode = m.rootMode
+		}
 		if names[m.root] == 0 {
 			im.exact, err = false, im.reattach(m)
 		} else if found, _ := (&FS{tree: im.tree}).lookup(m.Path, false); found != root || !im.liesAt(root, m.Path) {

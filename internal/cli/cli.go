@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -101,11 +102,16 @@ func (a *app) run(args []string) (int, error) {
 	}
 	defer func() { _ = sandbox.Close() }() // only directory handles are open by now
 	a.tuneCollector()
-	status := 0
+	status, ctx := 0, audit.ctx
 	err = a.inSession(sandbox, func(sandbox *whelk.Sandbox, save func(note string) error) (err error) {
+		if a.session != "" {
+			var stop func()
+			ctx, stop = outlastSignals(ctx, interactive)
+			defer stop()
+		}
 		resume, err := a.resumeOptions(sandbox)
 		if err == nil {
-			status, err = a.execute(audit.ctx, sandbox, script, interactive, append(options, resume...), save)
+			status, err = a.execute(ctx, sandbox, script, interactive, append(options, resume...), save)
 		}
 		return err
 	})
@@ -129,7 +135,9 @@ func (a *app) execute(ctx context.Context, sandbox *whelk.Sandbox, script string
 	}
 	unsaved := save(script)
 	defer a.watchdog()()
-	if err := out.flush(); err != nil {
+	if err := out.flush(); errors.Is(err, syscall.EPIPE) {
+		res.Status = 128 + int(syscall.SIGPIPE)
+	} else if err != nil {
 		a.notef("write error: %v", err)
 		res.Status = 1
 	}

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/whelk-sh/whelk"
@@ -110,6 +112,20 @@ func (a *app) inSession(template *whelk.Sandbox, run func(sandbox *whelk.Sandbox
 			return err
 		})
 	})
+}
+
+// outlastSignals keeps the process alive to save a session: when its output is
+// closed, and at a prompt, where much work may be unsaved, when it is told to end.
+func outlastSignals(ctx context.Context, interactive bool) (_ context.Context, stop func()) {
+	pipes, stopEnding := make(chan os.Signal, 1), func() {}
+	signal.Notify(pipes, syscall.SIGPIPE)
+	if interactive {
+		ctx, stopEnding = signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM)
+	}
+	return ctx, func() {
+		stopEnding()
+		signal.Stop(pipes)
+	}
 }
 
 // resumeOptions makes --cwd count in a session, which otherwise goes on where it was.

@@ -122,7 +122,7 @@ func (sh *Shell) changedVariables(env []string, visit func(name string, v *varia
 		}
 		for slot := 0; p != nil && slot < pageSize; slot++ {
 			v, was := p.vars[slot], original.vars[slot]
-			if v == was {
+			if v == was || cmp.Or(v, was).sym == symPosixlyTrue && sh.opts[optPosix] { // which the next run unsets
 				continue
 			}
 			name := cmp.Or(v, was).sym.name
