@@ -75,7 +75,7 @@ func TestConnections(t *testing.T) {
 		must(s.List(ctx, ""))
 	})
 	t.Run("errors hide the password", func(t *testing.T) {
-		for _, bad := range []string{"x" + url + "&password=hunter2", url + "&password=hunter2&target_session_attrs=standby", url + "&password=hunter2&sslmode=odd"} {
+		for _, bad := range []string{"x" + url + "&password=hunter2", url + "&password=hunter2&target_session_attrs=standby", url + "&password=hunter2&connect_timeout=soon"} {
 			if _, err := postgres.Open(ctx, bad); err == nil || strings.Contains(err.Error(), "hunter2") {
 				t.Errorf("got %v", err)
 			}
