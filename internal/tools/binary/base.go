@@ -17,7 +17,7 @@ const baseFlags = `-d, --decode  turn the text back into bytes
 var base32Spec = tool.Spec{
 	Name: "base32", Usage: "[OPTION]... [FILE]", Summary: "Encode bytes in base 32, or decode them.",
 	Flags: baseFlags, Run: baseN,
-	Differs: "Of faulty input, -d may write the first bytes of the last group before it fails, where GNU's writes none.",
+	Differs: "Of faulty input, -d may write the first bytes of the last group before it fails, where GNU's may write none of them.",
 }
 
 var base64Spec = tool.Spec{

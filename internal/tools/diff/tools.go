@@ -32,7 +32,7 @@ var Tools = []*tool.Spec{
 	{
 		Name: "patch", Usage: "[OPTION]... [FILE [PATCH]]", Summary: "Apply a unified, context, normal or git diff.",
 		Flags: patchFlags, Trouble: 2, Version: patchVersion, Banner: patchVersion + tool.OwnWork, Run: patch,
-		Differs: "No --merge, --posix, ed scripts or checkout from version control. Every question takes its default answer, as when GNU patch has no terminal. Reject files mark a missing final newline.",
+		Differs: "No --merge, --posix, ed scripts or checkout from version control. Every question takes its default answer, as when GNU patch has no terminal. Reject files mark a missing final newline. Hunks that fail on a missing file are saved as rejects, where GNU patch stops with status 2.",
 	},
 }
 

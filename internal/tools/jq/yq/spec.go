@@ -61,7 +61,7 @@ A flag without a value can be switched off, as in -r=false.
 	Version: "mikefarah/yq " + version,
 	Banner:  "yq (https://github.com/mikefarah/yq/) version " + version,
 	Differs: "Colour, the system operator, and the formats hcl, ini, kyaml and lua are missing. " +
-		"A syntax error may be worded differently. Comments in XML and TOML are kept, but may be placed differently. " +
+		"A syntax error may be worded differently. No blank line is added after a folded (>) string. Comments in XML and TOML are kept, but may be placed differently. " +
 		"Where yq would lose data (long integers in JSON, keys after a table in TOML, a CSV cell that starts with #), whelk keeps it. " +
 		"Functions such as keys and length look through an alias.",
 	Run: run,
