@@ -161,6 +161,17 @@ func TestADeepFunctionDoesNotCostTheState(t *testing.T) {
 	expect(t, reopened(t, archiveOf(t, sh), deep), `f deep`, "deep\n")
 }
 
+func TestTheHostAddsHardLinks(t *testing.T) {
+	host := hostTree(t, map[string]string{"a": "1\n"})
+	link := func(name string) { must(0, os.Link(filepath.Join(host, "a"), filepath.Join(host, name))) }
+	sh := sandbox(t, onProject(host))
+	link("b")
+	outputOf(t, sh, `echo 2 >>a; mv b y`)
+	link("c")
+	outputOf(t, sh, `mv c z`)
+	expect(t, reopened(t, archiveOf(t, sh), onProject(host)), `rm a y; cat z`, "1\n2\n")
+}
+
 func TestLazyFilesAreStored(t *testing.T) {
 	sh := sandbox(t, whelk.WithLazyFile("/tmp/lazy", func() ([]byte, error) { return []byte("late\n"), nil }))
 	expect(t, reopened(t, archiveOf(t, sh)), `cat /tmp/lazy`, "late\n")

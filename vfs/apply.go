@@ -123,7 +123,7 @@ func (r *replay) plan(f *FS, opts ApplyOptions) ([]Change, error) {
 		case InGitDir(origin) && !r.mount.AllowGitConfig:
 			r.reasons[change.Path] = "git's own files are not in the patch; allow them with --allow-git-config"
 		case current != nil && r.from.guardSecret(current) != nil:
-			r.skip(change.Path, r.from.guardSecret(current))
+			_ = r.skip(change.Path, r.from.guardSecret(current)) // it takes every refusal
 		case !opts.Force && !isDraft(change) && r.conflicts(change, current):
 			conflicts = append(conflicts, change.Path)
 		}

@@ -287,8 +287,11 @@ func (im *importer) joinTree() error {
 // checkName checks the count'th name of a file.
 func (im *importer) checkName(dir *node, e *entry, count int32) error {
 	n := im.nodes.get(e.id)
-	if n.isDir() && count > 1 || !n.isDir() && count > n.links {
-		return snapshot.Damaged("a file has too many names")
+	if n.isDir() && count > 1 {
+		return snapshot.Damaged("a directory has two names")
+	} else if !n.isDir() && count > n.links { // the host has added a hard link since it was counted
+		n = im.edit(n.id)
+		n.links = count
 	}
 	if n.isDir() && (n.parent != dir.id || n.name != e.name) {
 		n = im.edit(n.id)
