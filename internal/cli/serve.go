@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -123,7 +124,10 @@ func (c *serverCommand) run() (err error) {
 	if !c.set.Changed("max-memory") {
 		config.MaxMemory = max(config.MaxMemory, 4*int64(c.memory))
 	}
-	debug.SetMemoryLimit(config.MaxMemory + 64<<20)
+	// The ballast is never touched. It spares a small heap a collection every few requests.
+	const ballast = 16 << 20
+	defer runtime.KeepAlive(make([]byte, ballast))
+	debug.SetMemoryLimit(config.MaxMemory + 4*ballast)
 	if config.Store, err = c.openStore(); err != nil {
 		return err
 	}

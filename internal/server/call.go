@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"github.com/whelk-sh/whelk/internal/budget"
 	"github.com/whelk-sh/whelk/internal/session"
@@ -61,4 +62,15 @@ func (c *call) borrow(bytes int64) bool {
 	c.leased.Add(-bytes)
 	c.starved.Store(true)
 	return false
+}
+
+// borrowToSend borrows what it takes to put text into an answer.
+func (c *call) borrowToSend(text string) bool {
+	size := len(text)
+	for _, r := range text {
+		if r < ' ' && r != '\n' || r == utf8.RuneError {
+			size += len(`\u0000`)
+		}
+	}
+	return c.borrow(int64(size) * jsonCopies)
 }

@@ -36,6 +36,9 @@ func diff(c *call, _ none) (diffOutput, error) {
 			out.Patch, out.PatchFile = c.abridge(sandbox, out.Patch, "patch", c.shown)
 			_, err = c.save(open, "diff")
 		}
+		if !c.borrowToSend(out.Patch) {
+			return out, errNoMemory
+		}
 		out.PatchBase64 = result.IfNotText(out.Patch)
 		return out, err
 	})
@@ -47,7 +50,7 @@ type borrowingWriter struct {
 }
 
 func (w *borrowingWriter) Write(b []byte) (int, error) {
-	if !w.call.borrow(int64(len(b)) * jsonCopies) {
+	if !w.call.borrow(2 * int64(len(b))) { // the builder grows by doubling
 		return 0, errNoMemory
 	}
 	return w.text.Write(b)

@@ -175,6 +175,7 @@ func TestCeilingOfMemory(t *testing.T) {
 	r.play([]exchange{
 		{"POST" + s + "/run", script("x=1; " + large), 429, "--max-memory"},
 		{"POST" + s + "/run", script("head -c 5M /dev/zero"), 429, "--max-memory"},
+		{"POST" + s + "/run", script("head -c 500K /dev/zero"), 429, "--max-memory"}, // as JSON it is six times that
 		{"PUT" + s + "/file?path=big", strings.Repeat("x", 1<<20+200<<10), 429, "--max-memory"},
 		{"POST" + s + "/run", script("echo [$x]; ls"), 200, `"stdout":"[]\n"`},
 	})

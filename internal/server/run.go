@@ -68,6 +68,9 @@ func (c *call) execute(sandbox *whelk.Sandbox, script string, shown int, options
 	if cut != nil {
 		res.Stderr += "whelk: " + c.Template.Redact(cut.Error()) + "\n"
 	}
+	if !c.borrowToSend(res.Stdout) || !c.borrowToSend(res.Stderr) {
+		return out, errNoMemory
+	}
 	out.Run = result.Of(res)
 	return out, nil
 }
