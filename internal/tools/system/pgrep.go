@@ -67,7 +67,7 @@ func matchProcesses(c *tool.Call, inverse bool) (found []proc.Listing, err error
 		describe = commandLine
 	}
 	parents, owned := listed(c, "parent"), !c.Has("euid") || namesOwner(c, "euid")
-	for _, p := range c.Sys.List() {
+	for _, p := range listProcesses(c) {
 		c.Check()
 		matches := owned && (len(parents) == 0 || parents[strconv.Itoa(p.Parent)]) && re.Match(tool.Bytes(describe(p)))
 		if matches != inverse && p.PID != c.PID {

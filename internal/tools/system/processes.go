@@ -3,6 +3,7 @@ package system
 import (
 	"path"
 	"strings"
+	"time"
 
 	"github.com/whelk-sh/whelk/internal/owner"
 	"github.com/whelk-sh/whelk/internal/proc"
@@ -10,6 +11,14 @@ import (
 )
 
 const procps = "procps-ng 4.0.2"
+
+// listProcesses first lets a job that was just started take its name. Scripts
+// count on that, because the real tools take some milliseconds to start.
+func listProcesses(c *tool.Call) []proc.Listing {
+	_ = c.Sleep(3 * time.Millisecond) // Check notices an interruption
+	c.Check()
+	return c.Sys.List()
+}
 
 // commandName is the name that the kernel would keep for a process.
 func commandName(p proc.Listing) string {

@@ -225,7 +225,7 @@ func chooseColumns(c *tool.Call) (shown []column, err error) {
 func chooseProcesses(c *tool.Call) []proc.Listing {
 	pids, parents, names := listed(c, "pid"), listed(c, "ppid"), listed(c, "C")
 	all := c.Has("e") || c.Last("pid", "ppid", "C", "user") == "" || namesOwner(c, "user")
-	return slices.DeleteFunc(c.Sys.List(), func(p proc.Listing) bool {
+	return slices.DeleteFunc(listProcesses(c), func(p proc.Listing) bool {
 		return !all && !pids[strconv.Itoa(p.PID)] && !parents[strconv.Itoa(p.Parent)] && !names[commandName(p)]
 	})
 }
