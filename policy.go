@@ -158,6 +158,10 @@ func (c *config) compileRules(files *vfs.FS) error {
 		Records: records, Writable: writable,
 		LookupEnv: os.LookupEnv,
 		Resolve: func(name string) string {
+			// Starting deeper in the project must not shift the rules.
+			if !path.IsAbs(name) && strings.HasPrefix(c.dir, ProjectDir+"/") {
+				name = ProjectDir + "/" + name
+			}
 			resolved, _ := proc.Resolve(files, c.abs(name), true) // no script can reach a path that long either
 			return resolved
 		},

@@ -68,6 +68,11 @@ func TestPathRules(t *testing.T) {
 		for i in {1..300}; do cat l; done 2>/dev/null | grep -c secret`, "0\n")
 }
 
+func TestPathRulesStayWithTheProject(t *testing.T) {
+	sh := sandbox(t, whelk.WithDir("sub"), whelk.WithFile(whelk.ProjectDir+"/key", "secret"), whelk.WithPolicy(whelk.Policy{BlockedPaths: []string{"key"}}))
+	expect(t, sh, `cat ../key`, "")
+}
+
 func TestHostVariablesNeedARule(t *testing.T) {
 	t.Setenv("WHELK_TEST_A", "a")
 	t.Setenv("WHELK_TEST_B", "b")

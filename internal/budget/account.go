@@ -209,8 +209,11 @@ func (a *Account) Within(limit Limit, n int) {
 }
 
 // Exceed ends the run with a breach of the limit, and unwinds.
-func (a *Account) Exceed(limit Limit) {
-	breach := &Breach{limit, int64(a.Max(limit))}
+func (a *Account) Exceed(limit Limit) { a.ExceedAt(limit, 0) }
+
+// ExceedAt is [Account.Exceed] for a parser, which knows the line.
+func (a *Account) ExceedAt(limit Limit, line int) {
+	breach := &Breach{limit, int64(a.Max(limit)), line}
 	a.budget.End(breach)
 	Unwind(breach)
 }

@@ -50,7 +50,7 @@ func (b *Budget) Start(ctx context.Context) *Run {
 	b.peak.Store(b.used.Load())
 	b.lender.Store(lenderOf(ctx))
 	if timeout := b.Limits[Timeout]; timeout > 0 {
-		r.timer = time.AfterFunc(time.Duration(timeout), func() { b.end(&r.Account, &Breach{Timeout, timeout}) })
+		r.timer = time.AfterFunc(time.Duration(timeout), func() { b.end(&r.Account, &Breach{Limit: Timeout, Value: timeout}) })
 	}
 	if err := ctx.Err(); err != nil {
 		b.end(&r.Account, err)
@@ -111,7 +111,7 @@ func (b *Budget) end(run *Account, err error) {
 
 // Exceed ends the run with a breach of the limit, and returns that breach.
 func (b *Budget) Exceed(limit Limit) error {
-	breach := &Breach{limit, b.Limits[limit]}
+	breach := &Breach{Limit: limit, Value: b.Limits[limit]}
 	b.End(breach)
 	return breach
 }

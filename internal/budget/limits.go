@@ -112,6 +112,7 @@ var ErrLimit = errors.New("limit exceeded")
 type Breach struct {
 	Limit Limit
 	Value int64
+	Line  int // of the script, if that is known
 }
 
 func (b *Breach) Error() string {
@@ -119,7 +120,11 @@ func (b *Breach) Error() string {
 	if b.Limit == Timeout || b.Limit == Memory {
 		flag = "--" + b.Limit.String()
 	}
-	return fmt.Sprintf("%s limit of %s exceeded; raise it with %s", b.Limit, b.Limit.Format(b.Value), flag)
+	where := ""
+	if b.Line > 0 {
+		where = fmt.Sprint(" at line ", b.Line)
+	}
+	return fmt.Sprintf("%s limit of %s exceeded%s; raise it with %s", b.Limit, b.Limit.Format(b.Value), where, flag)
 }
 
 // Is makes a breach match [ErrLimit].

@@ -69,6 +69,7 @@ func TestCommandLine(t *testing.T) {
 		{"-c|for i in {1..5000}; do echo 123456789; done", "", strings.Repeat("123456789\n", 5000), "", 0},
 		{"-q", "# note\recho hi\r", "", "CR line ends", 2},
 		{"--cwd|typo|-c|pwd", "", "", "typo", 2},
+		{"--limit|nesting-depth=3|-c|:\n{ { { { :; } } } }", "", "", "nesting-depth limit of 3 exceeded at line 2", 126},
 		{"-xc|:", "", "", "+ :", 0},
 		{"--env|A=1|--env|FROM_HOST|-c|echo $A $FROM_HOST", "", "1 h\n", "", 0},
 		{"-c|rm note", "", "", "--allow-write", 0},

@@ -45,7 +45,7 @@ func (p *Parser) readHeredocs() {
 		end, quoted := delimiter(r.Word)
 		line := p.lineAt(p.pos)
 		text := p.heredocText(end, r.Op == "<<-", !quoted)
-		p.account.Within(budget.StringSize, len(text))
+		p.within(budget.StringSize, len(text))
 		if quoted || !strings.ContainsAny(text, "$`\\") {
 			r.Body = &Word{Raw: text}
 			if text != "" {

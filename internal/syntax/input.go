@@ -103,7 +103,7 @@ func (p *Parser) fill() bool {
 			return false
 		}
 		p.size += len(line)
-		p.account.Within(budget.ScriptSize, p.size)
+		p.within(budget.ScriptSize, p.size)
 		p.charge(2 * len(line))
 		if line = dropNULs(line); !strings.HasSuffix(line, "\n") {
 			line += "\n"
@@ -248,7 +248,7 @@ func (p *Parser) expandAlias(name string, start int) bool {
 	if !ok || slices.ContainsFunc(p.aliases, func(a activeAlias) bool { return a.name == name }) {
 		return false
 	}
-	p.account.Within(budget.NestingDepth, len(p.aliases))
+	p.within(budget.NestingDepth, len(p.aliases))
 	blank := strings.HasSuffix(value, " ") || strings.HasSuffix(value, "\t")
 	p.aliases = append(p.aliases, activeAlias{strings.Clone(name), p.offset(), blank})
 	rest := p.window.text[p.pos:]

@@ -63,7 +63,7 @@ func NewParser(a *budget.Account, src string, firstLine int) *Parser {
 // [io.EOF] at the end and otherwise an [*Error], after which the parser stands
 // at the next line.
 func (p *Parser) Next() (*List, error) {
-	p.account.Within(budget.ScriptSize, p.size)
+	p.within(budget.ScriptSize, p.size)
 	p.startCommand()
 	p.charged, p.started = 0, false
 	var list *List
@@ -122,15 +122,22 @@ func (m *meter) settle() {
 	}
 }
 
-func (m *meter) countToken() {
-	m.tokens++
-	m.account.Within(budget.ScriptTokens, m.tokens)
-	m.charge(tokenCost)
+func (p *Parser) countToken() {
+	p.tokens++
+	p.within(budget.ScriptTokens, p.tokens)
+	p.charge(tokenCost)
 }
 
-func (m *meter) enter() {
-	m.depth++
-	m.account.Within(budget.NestingDepth, m.depth)
+func (p *Parser) enter() {
+	p.depth++
+	p.within(budget.NestingDepth, p.depth)
+}
+
+// within is [budget.Account.Within] that says where the parser is.
+func (p *Parser) within(limit budget.Limit, n int) {
+	if n > p.account.Max(limit) {
+		p.account.ExceedAt(limit, p.lineAt(p.pos))
+	}
 }
 
 func (m *meter) leave() { m.depth-- }
