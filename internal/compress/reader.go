@@ -54,7 +54,7 @@ type decoders struct {
 }
 
 const (
-	inputSize    = 64 << 10
+	inputSize    = 128 << 10 // holds any one chunk of LZMA2
 	decodersCost = inputSize + 128<<10
 	bzip2Cost    = 4 << 20
 )

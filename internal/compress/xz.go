@@ -1,6 +1,7 @@
 package compress
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
@@ -14,7 +15,8 @@ import (
 	"github.com/ulikunitz/xz/lzma"
 )
 
-// The container of "The .xz File Format" is handled here, since the library's
+// The container of "The .xz File Format" is handled here, and only LZMA2 by
+// the library, whose own reader allocates whatever a header asks for and whose
 // writer uses one core.
 
 const (
@@ -84,11 +86,10 @@ type xzReader struct {
 	kind  byte // of the check
 	index xzIndex
 
-	block        lzma2Reader
-	inBlock      bool
-	check        hash.Hash
-	headerSize   int64
-	uncompressed int64
+	block                    io.Reader // nil between blocks
+	check                    hash.Hash
+	headerSize               int64
+	compressed, uncompressed int64
 }
 
 func newXZReader(z *Reader) (io.Reader, error) {
@@ -96,11 +97,7 @@ func newXZReader(z *Reader) (io.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := z.reserve(lzmaCost); err != nil {
-		return nil, err
-	}
 	x := &xzReader{z: z, kind: head[len(xzMagic)+1]}
-	x.block.z = z
 	if x.kind != 0 && newXZCheck(x.kind) == nil {
 		return nil, ErrCorrupt
 	}
@@ -121,7 +118,7 @@ func (x *xzReader) expect(want []byte, mismatch error) error {
 }
 
 func (x *xzReader) Read(p []byte) (int, error) {
-	if !x.inBlock {
+	if x.block == nil {
 		return 0, x.startBlock()
 	}
 	n, err := x.block.Read(p)
@@ -129,9 +126,9 @@ func (x *xzReader) Read(p []byte) (int, error) {
 		x.check.Write(p[:n])
 	}
 	if errors.Is(err, io.EOF) {
-		end, checkSize := xzBlockEnd(x.block.compressed, x.check)
-		x.index.add(x.headerSize+x.block.compressed+checkSize, x.uncompressed)
-		x.inBlock, err = false, x.expect(end, ErrChecksum)
+		end, checkSize := xzBlockEnd(x.compressed, x.check)
+		x.index.add(x.headerSize+x.compressed+checkSize, x.uncompressed)
+		x.block, err = nil, x.expect(end, ErrChecksum)
 	}
 	return n, err
 }
@@ -157,13 +154,34 @@ func (x *xzReader) startBlock() error {
 		return err
 	}
 	_, _ = in.Discard(len(header)) // it is buffered
-	if dictionary > 3<<29 {        // the most that xz writes
+	dictionary = max(min(dictionary, shortLZMA2Size(in)), lzma.MinDictCap)
+	if dictionary > 3<<29 { // the most that xz writes
 		return ErrCorrupt
 	}
 	x.z.Layout.Blocks++
-	x.headerSize, x.uncompressed, x.check, x.inBlock = int64(len(header)), 0, newXZCheck(x.kind), true
-	x.block.start(int(dictionary))
-	return x.z.reserve(lzmaCost + int64(len(x.block.lzma.window)) + 4*int64(cap(x.index.records)))
+	const probabilities = 64 << 10
+	if err := x.z.reserve(dictionary + probabilities + 4*int64(cap(x.index.records))); err != nil {
+		return err
+	}
+	x.headerSize, x.compressed, x.uncompressed, x.check = int64(len(header)), 0, 0, newXZCheck(x.kind)
+	x.block, err = lzma.Reader2Config{DictCap: int(dictionary)}.NewReader2((*xzData)(x))
+	return noEOF(err)
+}
+
+// xzData counts a block's compressed bytes.
+type xzData xzReader
+
+func (x *xzData) Read(p []byte) (n int, err error) {
+	if len(p) == 1 { // which is how the range decoder reads
+		if p[0], err = x.z.in.ReadByte(); err == nil {
+			x.compressed++
+			return 1, nil
+		}
+	} else {
+		n, err = x.z.in.Read(p)
+	}
+	x.compressed += int64(n)
+	return n, noEOF(err)
 }
 
 // parseXZBlockHeader returns the size of the dictionary. It skips the block's
@@ -186,6 +204,29 @@ func parseXZBlockHeader(header []byte) (dictionary int64, err error) {
 		return 0, ErrCorrupt
 	}
 	return lzma.DecodeDictCap(rest[2])
+}
+
+// shortLZMA2Size returns the uncompressed size of a block that ends within the
+// buffer, or else a huge number. A small file then needs no large dictionary.
+func shortLZMA2Size(in *bufio.Reader) (size int64) {
+	for at := 0; ; {
+		data, _ := in.Peek(min(at+5, inputSize)) // the decoder will meet the error
+		if len(data) > at && data[at] == 0 {
+			return size
+		}
+		if len(data) < at+5 {
+			return 1 << 62
+		}
+		control, length := data[at], int(binary.BigEndian.Uint16(data[at+1:]))+1
+		if size += int64(length); control < 0x80 { // stored
+			at += 3 + length
+			continue
+		}
+		size += int64(control&0x1f) << 16
+		if at += 5 + int(binary.BigEndian.Uint16(data[at+3:])) + 1; control >= 0xc0 { // with properties
+			at++
+		}
+	}
 }
 
 // xzCodec writes a block for each piece.
