@@ -132,15 +132,27 @@ func patchFile(account *budget.Account, files *vfs.FS, name string) (*gitpatch.F
 }
 
 // Apply writes the changes under [ProjectDir] to the host; see [vfs.FS.Apply].
-// It also skips what the policy keeps from being written. Start no run during options.BeforeWriting.
+// It also skips what the policy or [WithProtectedFile] keeps from being written.
+// Start no run during options.BeforeWriting.
 func (s *Sandbox) Apply(ctx context.Context, options vfs.ApplyOptions) (vfs.Applied, error) {
 	if err := s.takeTurn(ctx); err != nil {
 		return vfs.Applied{}, err
 	}
 	defer func() { <-s.turn }()
+	protected, _, err := s.config.protectedPaths(s.files)
+	if err != nil {
+		return vfs.Applied{}, err
+	}
+	// The layer lets scripts change these files, so the sandbox's own policy does not know them.
+	records, err := (&Policy{}).Compile(policy.Host{Writable: protected})
+	if err != nil {
+		return vfs.Applied{}, err
+	}
 	own := options.Permit
 	options.Permit = func(path string) error {
-		if err := s.config.pathRule(policy.Write)(path); err != nil || own == nil {
+		if refusal := records.CheckPath(path, policy.Write); refusal != nil {
+			return refusal
+		} else if err := s.config.pathRule(policy.Write)(path); err != nil || own == nil {
 			return err
 		}
 		return own(path)

@@ -99,9 +99,9 @@ func WithScriptHook(hook func(ctx context.Context, script string) (string, error
 	return func(c *config) { c.scriptHook = hook }
 }
 
-// WithProtectedFile keeps scripts from changing a host file, such as the policy
-// or the audit log, through any write-through mount that shows it. If
-// [ParsePolicy] met a credential's value, they cannot read the file either.
+// WithProtectedFile keeps scripts from changing a host file or directory, such as
+// the policy or the audit log, through a write-through mount or [Sandbox.Apply].
+// If [ParsePolicy] met a credential's value, they cannot read it either.
 func WithProtectedFile(hostPath string) Option {
 	return func(c *config) { c.protected = append(c.protected, hostPath) }
 }

@@ -45,8 +45,16 @@ func (e *ConflictError) Error() string {
 	return "nothing was written, because these changed on the host meanwhile: " + list
 }
 
-// InGitDir reports whether a path lies in git's own files.
-func InGitDir(path string) bool { return strings.Contains("/"+fold(path)+"/", "/.git/") }
+// InGitDir reports whether a path lies in git's own files. Like git, it counts the spellings that NTFS takes for .git.
+func InGitDir(path string) bool {
+	for name := range strings.FieldsFuncSeq(fold(path), func(r rune) bool { return r == '/' || r == '\\' }) {
+		name, _, _ = strings.Cut(name, ":")
+		if name = strings.TrimRight(name, ". "); name == ".git" || name == "git~1" {
+			return true
+		}
+	}
+	return false
+}
 
 // Apply writes the changes under the copy-on-write mount at path to the host,
 // under the rules of a [WriteThrough] mount, and then drops them from memory.

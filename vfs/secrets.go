@@ -111,6 +111,8 @@ func isExample(kind string) bool {
 func secretInDir(dir, name string) bool {
 	in := func(part string) bool { return strings.Contains(dir, part) }
 	switch {
+	case path.Ext(strings.TrimSuffix(name, ".new")) == ".session" && (in("/sessions/") || in("/owners/")):
+		return true // whelk's own, wherever an earlier call was told to keep them
 	case !in("/."):
 		return false
 	case in("/.ssh/"):

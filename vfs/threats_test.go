@@ -166,8 +166,9 @@ func TestSecrets(t *testing.T) {
 	secrets := []string{
 		".env", "app/.env.local", "app/.ENV.Production", "keys/id_ed25519", "tls/server.key", "tls/server.pem", ".netrc",
 		".aws/credentials", ".ssh/deploy", ".kube/config", ".config/gcloud/access_tokens.db", "gcp/service-account-1.json",
+		"st/sessions/a.session", "st/sessions/a.session.new", "st/owners/0f/a.session",
 	}
-	public := []string{"plain", ".env.example", "app/.env.local.sample", "keys/id_ed25519.pub", ".aws/config", "py/.env/bin/activate", "id_rsa.go"}
+	public := []string{"plain", ".env.example", "app/.env.local.sample", "keys/id_ed25519.pub", ".aws/config", "py/.env/bin/activate", "id_rsa.go", "vim.session", "app/sessions/new.rb"}
 	for _, b := range backends[1:] {
 		dir := hostTree(t, append(append([]string{"innocent -> .env"}, secrets...), public...)...)
 		before, f := hostState(dir), b.open(t, dir)

@@ -168,8 +168,11 @@ func (f *flags) limitOptions() (options []whelk.Option, err error) {
 func (f *flags) mountOptions() (options []whelk.Option, err error) {
 	mount := func(host, at string, mode vfs.MountMode) {
 		options = append(options, whelk.WithMount(host, at, vfs.MountOptions{
-			Mode: mode, Reveal: f.reveal, Hide: append(f.stateGlobs(host), f.hide...), AllowGitConfig: f.allowGitConfig,
+			Mode: mode, Reveal: f.reveal, Hide: f.hide, AllowGitConfig: f.allowGitConfig,
 		}))
+		if mode == vfs.WriteThrough {
+			options = append(options, f.protectState()...)
+		}
 	}
 	switch {
 	case f.noMount && (f.allowWrite || f.set.Changed("root")):

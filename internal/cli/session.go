@@ -95,7 +95,11 @@ func (c *sessionCommand) dispatch(args []string) error {
 			return fmt.Errorf("session %s takes %s", command.name, command.operands)
 		}
 		c.allowWrite = false // it is the layer that these commands look at
-		template, err := c.sandbox()
+		protected := c.protectState()
+		if c.auditFile != "" {
+			protected = append(protected, whelk.WithProtectedFile(c.auditFile))
+		}
+		template, err := c.sandbox(protected...)
 		if err != nil {
 			return err
 		}

@@ -75,3 +75,50 @@ func TestASessionIsSavedWhenItsOutputIsClosed(t *testing.T) {
 		t.Errorf("got %q", stdout)
 	}
 }
+
+func TestScriptsCannotReachTheStore(t *testing.T) {
+	project(t)
+	t.Setenv("WHELK_STATE", "state")
+	whelk(t, "", "--session", "s", "-c", "x=private; echo x >state/sessions/planted.session; ln -s ../../note state/sessions/s.session.new")
+	if _, stderr, status := whelk(t, "", "session", "apply", "s"); status != 1 || strings.Count(stderr, "was not added") != 2 {
+		t.Errorf("apply: status %d, %s", status, stderr)
+	}
+	for _, script := range []string{": >state/sessions/planted.session", "chmod 777 state/sessions", "rm state/sessions/s.lock", "mkdir state/owners", "mv state away"} {
+		if _, stderr, status := whelk(t, "", "--allow-write", "-c", script); status != 1 || !strings.Contains(stderr, "rules or records") {
+			t.Errorf("%s: status %d, %s", script, status, stderr)
+		}
+	}
+	if files, err := os.ReadDir("state/sessions"); err != nil || len(files) != 2 {
+		t.Errorf("the store holds %v, %v", files, err)
+	}
+	t.Setenv("WHELK_STATE", t.TempDir())
+	if stdout, stderr, _ := whelk(t, "", "-c", "cat state/sessions/s.session"); stdout != "" || !strings.Contains(stderr, "a secret") {
+		t.Errorf("a call with another store read %q, %s", stdout, stderr)
+	}
+}
+
+func TestApplyLeavesThePolicyAndTheAuditLog(t *testing.T) {
+	project(t)
+	t.Setenv("WHELK_STATE", t.TempDir())
+	const rules = `{"blocked_commands": ["curl"]}`
+	write(t, "rules.json", rules)
+	write(t, "audit", "kept\n")
+	whelk(t, "", "--session", "s", "-c", "echo {} >rules.json; rm audit; echo new >note")
+	_, stderr, status := whelk(t, "", "session", "apply", "s", "--policy", "rules.json", "--audit", "audit")
+	if status != 1 || read("rules.json") != rules || read("audit") != "kept\n" || read("note") != "new\n" {
+		t.Errorf("status %d, policy %q, log %q, note %q: %s", status, read("rules.json"), read("audit"), read("note"), stderr)
+	}
+}
+
+// One such name would make git refuse the whole patch.
+func TestOtherSpellingsOfGitAreLeftOut(t *testing.T) {
+	project(t)
+	t.Setenv("WHELK_STATE", t.TempDir())
+	whelk(t, "", "--session", "s", "-c", `touch GIT~1 '.git. ' .git:x 'a\.git' .gitignore git~10`)
+	if patch, _, _ := whelk(t, "", "session", "diff", "s"); strings.Count(patch, "diff --git") != 2 || !strings.Contains(patch, "b/.gitignore") || !strings.Contains(patch, "b/git~10") {
+		t.Errorf("got %s", patch)
+	}
+	if _, stderr, _ := whelk(t, "", "session", "apply", "s"); strings.Count(stderr, "git's own files") != 4 {
+		t.Errorf("got %s", stderr)
+	}
+}

@@ -9,7 +9,6 @@ import (
 	"os/signal"
 	"path"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
@@ -47,21 +46,13 @@ func (f *flags) openStore() (store.Store, error) {
 	return store.OpenDir(dir)
 }
 
-// stateGlobs returns the globs that hide the sessions, if they lie under a mounted directory.
-func (f *flags) stateGlobs(hostDir string) (globs []string) {
-	if f.session == "" && f.state == "" && os.Getenv("WHELK_STATE") == "" && os.Getenv("XDG_STATE_HOME") == "" {
-		return nil // the default place is a secret by its name
-	}
+// protectState keeps scripts from planting sessions, links or modes in the store, if it lies under a mount.
+func (f *flags) protectState() []whelk.Option {
 	state, err := f.stateDir()
 	if err != nil {
-		return nil
+		return nil // there is no store then
 	}
-	inside, err := filepath.Rel(resolved(hostDir), resolved(state))
-	if err != nil || !filepath.IsLocal(inside) {
-		return nil
-	}
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(filepath.ToSlash(inside))
-	return []string{path.Join("/", literal, "sessions"), path.Join("/", literal, "owners")}
+	return []whelk.Option{whelk.WithProtectedFile(filepath.Join(state, "sessions")), whelk.WithProtectedFile(filepath.Join(state, "owners"))}
 }
 
 // resolved returns a path that need not exist yet, made absolute and without links.
