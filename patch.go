@@ -98,6 +98,8 @@ func (c *config) writeChange(patch gitpatch.Writer, write changeWriter, before, 
 	now, err := patchFile(patch.Account, after, path)
 	if refusal, ok := errors.AsType[*vfs.Refusal](cmp.Or(wasErr, err)); ok {
 		patch.Note(name, "left out: "+refusal.Rule)
+	} else if errors.Is(err, fs.ErrNotExist) {
+		patch.Note(name, "left out: it was moved from a file that is gone from the host")
 	} else if err = cmp.Or(wasErr, err); err != nil {
 		return err
 	} else {

@@ -297,3 +297,38 @@ func TestAfterApplyTheHostShowsAgain(t *testing.T) {
 		t.Errorf("wrote %v", done.Written)
 	}
 }
+
+func TestADirectoryThatBothHaveMadeKeepsTheHostsFiles(t *testing.T) {
+	for _, force := range []bool{false, true} {
+		host := hostTree(t, map[string]string{"old/sub/x": "x\n", "moved/y": "y\n"})
+		sh := sandbox(t, onProject(host))
+		outputOf(t, sh, `mkdir -p new/sub; echo s >new/sub/s; mv moved there; mv old away; mkdir -p old/sub`)
+		direct := sandbox(t, whelk.WithMount(host, whelk.ProjectDir, vfs.MountOptions{Mode: vfs.WriteThrough}))
+		outputOf(t, direct, `mkdir -p new/sub there; touch new/h new/sub/h there/h`)
+		if _, err := sh.Apply(t.Context(), vfs.ApplyOptions{Force: force}); err != nil {
+			t.Fatal(err)
+		}
+		const want = "./away/sub/x\n./new/h\n./new/sub/h\n./new/sub/s\n./there/h\n./there/y\n"
+		if got := outputOf(t, direct, `find . -type f | sort`); got != want {
+			t.Errorf("force %v: got\n%s", force, got)
+		}
+	}
+}
+
+func TestAMovedFileThatTheHostHasRemoved(t *testing.T) {
+	host := hostTree(t, map[string]string{"a": "a\n"})
+	sh := sandbox(t, onProject(host))
+	outputOf(t, sh, `mv a b; echo other >c`)
+	outputOf(t, sandbox(t, whelk.WithMount(host, whelk.ProjectDir, vfs.MountOptions{Mode: vfs.WriteThrough})), `rm a`)
+	var patch strings.Builder
+	if err := sh.Patch(t.Context(), &patch); err != nil || !strings.HasPrefix(patch.String(), "# b: left out") || !strings.Contains(patch.String(), "+other\n") {
+		t.Errorf("got %v and the patch\n%s", err, &patch)
+	}
+	if _, err := sh.Apply(t.Context(), vfs.ApplyOptions{Force: true}); err == nil || !strings.Contains(err.Error(), `"b" was moved from "a"`) {
+		t.Errorf("got %v", err)
+	}
+	outputOf(t, sh, `rm b`)
+	if done, err := sh.Apply(t.Context(), vfs.ApplyOptions{}); err != nil || len(done.Written) != 1 {
+		t.Errorf("got %v, %v", done, err)
+	}
+}

@@ -100,12 +100,12 @@ func (f *FS) Apply(ctx context.Context, path string, opts ApplyOptions) (done Ap
 
 // plan returns the changes to make, having noted those to skip.
 func (r *replay) plan(f *FS, opts ApplyOptions) ([]Change, error) {
-	if err := f.update("apply", r.mount.Path, func() error { return f.detach(r.ctx, r.mount) }); err != nil {
+	if err := f.update("apply", r.mount.Path, func() error { return f.detach(r.ctx, r.mount, opts.Force) }); err != nil {
 		return nil, err
 	}
 	r.from = &FS{tree: &tree{version: f.Snapshot().version}}
 	c := comparison{tree: r.from.tree, mount: r.mount, root: r.mount.Path, room: math.MaxInt64}
-	c.compare(".", true, r.from.nodes.get(r.mount.root))
+	c.compare(".", true, true, r.from.nodes.get(r.mount.root))
 	slices.SortFunc(c.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	if len(c.changes) > 0 && c.changes[0].Path == r.mount.Path && r.from.bases.find(r.mount.Path) == nil {
 		c.changes = c.changes[1:] // it is the host that has changed the root's mode
@@ -157,7 +157,7 @@ func (r *replay) conflicts(change Change, current *node) bool {
 }
 
 // detach copies moved files into memory, so that none depends on a path of the host that is about to change.
-func (t *tree) detach(ctx context.Context, m *mount) error {
+func (t *tree) detach(ctx context.Context, m *mount, force bool) error {
 	type visit struct {
 		id   nodeID
 		path string
@@ -172,7 +172,9 @@ func (t *tree) detach(ctx context.Context, m *mount) error {
 		case len(path) > maxPath:
 			err = ENAMETOOLONG
 		case n.origin != "" && n.origin != at.path:
-			if err = t.cutLoose(t.edit(n.id)); vanished(err) {
+			if err = t.cutLoose(t.edit(n.id)); vanished(err) && force {
+				err = fmt.Errorf("%q was moved from %q, which is gone from the host; put that back, or remove the moved file in the sandbox", at.path, n.origin)
+			} else if vanished(err) {
 				err = &ConflictError{[]string{m.virtualPath(n.origin)}}
 			}
 		}

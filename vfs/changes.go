@@ -35,7 +35,7 @@ func (f *FS) Changes(root string) []Change {
 	c := comparison{tree: f.tree, root: path.Clean(root), room: f.usage + 16<<20}
 	for _, c.mount = range f.mounts {
 		if top := f.nodes.get(c.mount.root); c.mount.Mode == CopyOnWrite && (top.entries != nil || top.mode != c.mount.rootMode) {
-			c.compare(".", true, top)
+			c.compare(".", true, true, top)
 		}
 	}
 	slices.SortFunc(c.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
@@ -51,7 +51,8 @@ type comparison struct {
 }
 
 // compare compares a path of the source with n, which is there now, or nil.
-func (c *comparison) compare(origin string, mayExist bool, n *node) {
+// shared says that the sandbox has not replaced the directory above it.
+func (c *comparison) compare(origin string, mayExist, shared bool, n *node) {
 	m := c.mount
 	virtual := m.virtualPath(origin)
 	if n != nil && n.mount != m || len(virtual) > maxPath || !within(virtual, c.root) && !within(c.root, virtual) {
@@ -76,10 +77,13 @@ func (c *comparison) compare(origin string, mayExist bool, n *node) {
 	if kind != "" && within(virtual, c.root) {
 		c.changes = append(c.changes, Change{virtual, kind})
 	}
-	c.compareBelow(origin, err == nil && was.mode.IsDir(), n)
+	wasDir := err == nil && was.mode.IsDir()
+	// A directory that the host and the sandbox have each made holds the files of both.
+	shared = n != nil && n.isDir() && (n.origin == origin || shared && wasDir && m.host != nil && c.tree.bases.find(virtual) == nil)
+	c.compareBelow(origin, wasDir, shared, n)
 }
 
-func (c *comparison) compareBelow(origin string, wasDir bool, n *node) {
+func (c *comparison) compareBelow(origin string, wasDir, shared bool, n *node) {
 	var names []string
 	isDir := n != nil && n.isDir()
 	if isDir && n.origin == origin {
@@ -89,6 +93,11 @@ func (c *comparison) compareBelow(origin string, wasDir bool, n *node) {
 		var before, after []Entry
 		if wasDir {
 			before, _ = c.mount.source.readDir(origin)
+		}
+		if shared {
+			before = slices.DeleteFunc(slices.Clone(before), func(e Entry) bool {
+				return !strings.HasPrefix(e.Name, draftPrefix) && c.tree.bases.find(c.mount.virtualPath(joinOrigin(origin, e.Name))) == nil
+			})
 		}
 		if isDir {
 			after, _ = c.tree.list(n)
@@ -106,7 +115,7 @@ func (c *comparison) compareBelow(origin string, wasDir bool, n *node) {
 		if isDir {
 			child, _ = c.tree.child(n, name)
 		}
-		c.compare(joinOrigin(origin, name), wasDir, child)
+		c.compare(joinOrigin(origin, name), wasDir, shared, child)
 	}
 }
 

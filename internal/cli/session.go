@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/whelk-sh/whelk"
+	"github.com/whelk-sh/whelk/internal/escape"
 	"github.com/whelk-sh/whelk/internal/session"
 	"github.com/whelk-sh/whelk/internal/store"
 	"github.com/whelk-sh/whelk/vfs"
@@ -115,9 +115,7 @@ func (c *sessionCommand) dispatch(args []string) error {
 // printRows prints value under --json, and otherwise the rows in columns.
 func (c *sessionCommand) printRows(value any, rows ...[]string) error {
 	if c.json {
-		encoder := json.NewEncoder(c.stdout)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(value)
+		return escape.WriteJSON(c.stdout, value)
 	}
 	table := tabwriter.NewWriter(c.stdout, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
@@ -196,7 +194,7 @@ func (c *sessionCommand) diff(s *session.Session) error {
 	if s.Info().Root == "" && !c.noMount && !c.set.Changed("root") {
 		return c.diffUnmounted(s)
 	} else if !c.summary && !c.json {
-		return s.Diff(context.Background(), c.stdout)
+		return c.printPatch(s)
 	}
 	sandbox, err := s.Sandbox(context.Background())
 	if err != nil {
@@ -204,6 +202,19 @@ func (c *sessionCommand) diff(s *session.Session) error {
 	}
 	changes := append([]vfs.Change{}, relativeChanges(sandbox.Changes())...)
 	return c.printRows(changes, changeRows(changes)...)
+}
+
+// printPatch gives a terminal no control characters, with which a script could hide lines from their reader.
+func (c *sessionCommand) printPatch(s *session.Session) error {
+	if !isTerminal(c.stdout) {
+		return s.Diff(context.Background(), c.stdout)
+	}
+	var patch strings.Builder
+	if err := s.Diff(context.Background(), &patch); err != nil {
+		return err
+	}
+	_, err := c.stdout.WriteString(escape.VisibleLines(patch.String()))
+	return err
 }
 
 // diffUnmounted starts over without the default mount, which the session has never had.

@@ -16,6 +16,16 @@ func Visible(text string) string {
 	return replaceHidden(text, func(char string) string { return strings.Trim(strconv.Quote(char), `"`) })
 }
 
+// VisibleLines is [Visible] for text that keeps its tabs and newlines.
+func VisibleLines(text string) string {
+	return replaceHidden(text, func(char string) string {
+		if char == "\t" || char == "\n" {
+			return char
+		}
+		return Visible(char)
+	})
+}
+
 // WriteJSON writes value as one line of JSON that is safe to show on a terminal.
 func WriteJSON(w io.Writer, value any) error {
 	var line strings.Builder
