@@ -35,6 +35,11 @@ var compareCases = []shelltest.Case{
 	{Name: "two styles", Script: `diff -u -y x y`, Status: 2,
 		Stderr: "diff: conflicting output style options\ndiff: Try 'diff --help' for more information.\n"},
 
+	{Name: "sdiff", Script: twoFiles + `sdiff -s -t -w 11 x y`, Stdout: "b    | B\n     > d", Status: 1},
+	{Name: "sdiff ignoring", Script: `echo 'a b' >x; echo AB | sdiff -siW x -`},
+	{Name: "sdiff with one file", Script: `sdiff x`, Status: 2,
+		Stderr: "sdiff: missing operand after 'x'\nsdiff: Try 'sdiff --help' for more information.\n"},
+
 	{Name: "cmp", Script: twoFiles + `cmp x y; cmp -b x y; cmp -n2 x y && cmp -i3 -n3 x y`,
 		Stdout: "x y differ: byte 3, line 2\nx y differ: byte 3, line 2 is 142 b 102 B\n"},
 	{Name: "cmp list", Script: twoFiles + `cmp -l x y`, Stdout: "3 142 102\n", Stderr: "cmp: EOF on x after byte 6\n", Status: 1},

@@ -1,5 +1,5 @@
 // Package diff holds the tools that compare files and apply differences:
-// diff, cmp, diff3 and patch.
+// diff, sdiff, cmp, diff3 and patch.
 package diff
 
 import (
@@ -19,6 +19,11 @@ var Tools = []*tool.Spec{
 		Name: "diff", Usage: "[OPTION]... FILE1 FILE2", Summary: "Show how two files or directories differ.",
 		Flags: diffFlags, Syntax: tool.Raw, Trouble: 2, Version: diffutils, Run: diff,
 		Differs: "No --paginate. Between files with many thousands of moved lines, the changes are right but may not be the ones that GNU picks.",
+	},
+	{
+		Name: "sdiff", Usage: "[OPTION]... FILE1 FILE2", Summary: "Show two files side by side.",
+		Flags: sdiffFlags, Trouble: 2, Version: diffutils, Run: sdiff,
+		Differs: "No interactive merge (-o) or --diff-program.",
 	},
 	{
 		Name: "cmp", Usage: "[OPTION]... FILE1 [FILE2 [SKIP1 [SKIP2]]]", Summary: "Find the bytes in which two files differ.",
