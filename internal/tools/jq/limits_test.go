@@ -87,5 +87,5 @@ func FuzzYqExpression(f *testing.F) {
 
 func FuzzYqFormats(f *testing.F) {
 	fuzzTool(f, `for p in y j toml x c p; do for o in y j toml x c p s; do printf %s "$T" | yq -p $p -o $o; done; done`,
-		"# c\n---\na: &k {b: 1}\n<<: *k", "a.b = 1 # c\n[[t]]\nk = [1, {x = 2}]", `<a k="v"><!-- c -->t<b/></a>`, "a,b\n1,\"[2]\"", `a.0 = \u00e9\`)
+		"# c\n---\na: &k {b: 1}\n<<: *k", "a.b = 1 # c\n[[t]]\nk = [1, {x = 2}]", `<a k="v"><!-- c -->t<b/></a>`, "a,b\n1,\"[2]\"", "!\x8e\n0", `a.0 = \u00e9\`)
 }

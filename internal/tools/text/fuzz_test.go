@@ -2,6 +2,7 @@ package text_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -21,6 +22,9 @@ func FuzzArguments(f *testing.F) {
 		pr "$1" "$2" f; fmt -p "$1" f; fold "$1" f; column -t -s "$1" -W "$2" -c9 f; tac -rs "$1" f; tsort f
 		envsubst "$1" <f; iconv -f "$1" -t "$2" f; dos2unix "$1" f`
 	f.Fuzz(func(t *testing.T, first, second, input string) {
+		if strings.Contains(first+second+input, "\x00") {
+			t.Skip("no argument can hold a NUL")
+		}
 		sh, err := whelk.New(whelk.WithTimeout(time.Second), whelk.WithMemory(32<<20))
 		if err != nil {
 			t.Fatal(err)

@@ -69,8 +69,8 @@ func (y *yamlWriter) shell(n *tree.Node) *yaml.Node {
 	y.charged += emittedNodeSize
 	y.trails = y.trails || n.Foot != "" || n.Value == "\n" || strings.HasSuffix(n.Value, "\n\n")
 	node := &yaml.Node{
-		Kind: n.Kind, Style: n.Style, Tag: n.Tag, Value: n.Value, Anchor: n.Anchor,
-		HeadComment: n.Head, LineComment: n.Trailing, FootComment: n.Foot,
+		Kind: n.Kind, Style: n.Style, Tag: n.Tag, Value: n.Value, Anchor: validText(n.Anchor),
+		HeadComment: validText(n.Head), LineComment: validText(n.Trailing), FootComment: validText(n.Foot),
 	}
 	if n.Tag == tree.Merge {
 		node.Style |= yaml.TaggedStyle // as yq writes it
@@ -106,3 +106,6 @@ func (y *yamlWriter) dump(root *yaml.Node) {
 
 // StartsWithSeparator reports whether a document brings its own "---".
 func StartsWithSeparator(n *tree.Node) bool { return strings.HasPrefix(n.Leading(), "---") }
+
+// validText guards the emitter, which panics on bytes that are not UTF-8 outside a value.
+func validText(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
