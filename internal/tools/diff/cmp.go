@@ -50,14 +50,16 @@ type byteComparison struct {
 	in    [2]*tool.Input
 }
 
-func compareBytes(c *tool.Call) error {
+func compareBytes(c *tool.Call) error { return compareBytesOf(c, c.Open) }
+
+func compareBytesOf(c *tool.Call, open opener) error {
 	b := byteComparison{Call: c, names: [2]string{"-", "-"}, limit: math.MaxInt64}
 	if err := b.readOptions(); err != nil {
 		return err
 	}
 	for i, name := range b.names {
 		var err error
-		if b.in[i], err = c.Open(name); err != nil && c.Has("quiet") {
+		if b.in[i], err = open(name); err != nil && c.Has("quiet") {
 			return tool.Exit(2)
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", name, err)

@@ -18,10 +18,15 @@ import (
 )
 
 func diff(c *tool.Call) error {
-	d := &differ{Call: c}
+	d := &differ{Call: c, open: c.Open}
 	if err := d.readOptions(); err != nil {
 		return err
 	}
+	return d.run()
+}
+
+func (d *differ) run() error {
+	c := d.Call
 	from, hasFrom := c.Lookup("from-file")
 	to, hasTo := c.Lookup("to-file")
 	operands := c.Args
@@ -292,7 +297,7 @@ func (d *differ) compareFiles(p *pair) {
 		var err error
 		if e.absent {
 			in[i] = d.WrapInput(strings.NewReader(""))
-		} else if in[i], err = d.Open(e.name); err != nil {
+		} else if in[i], err = d.open(e.name); err != nil {
 			d.Failf("%s: %v", e.name, err)
 			return
 		}

@@ -96,6 +96,7 @@ const (
 type differ struct {
 	*tool.Call
 	ignoring
+	open                      opener
 	style                     style
 	context, horizon, width   int
 	labels                    []string

@@ -47,6 +47,11 @@ var compareCases = []shelltest.Case{
 		Stderr: "cmp: EOF on - which is empty\ncmp: EOF on - after byte 3, in line 2\n"},
 	{Name: "cmp endless", Script: `yes | cmp -s - <(yes | head -n 100000; echo n)`, Status: 1},
 
+	{Name: "zdiff", Script: `echo 1 >x; echo 2 >y; gzip -k x y; zdiff x.gz && zdiff x.gz y.gz`, Stdout: "1c1\n< 1\n---\n> 2\n", Status: 1},
+	{Name: "zcmp", Script: `seq 999 >x; gzip -k x; zcmp x.gz x && seq 998 | gzip >y.gz && echo same && zcmp -s x.gz y.gz`, Stdout: "same\n", Status: 1},
+	{Name: "zdiff and zcmp on damage", Script: `seq 999 >x; gzip <x | head -c 99 >x.gz; zdiff x.gz x &>/dev/null; echo $?; zcmp x.gz x &>/dev/null; echo $?`,
+		Stdout: "2\n2\n"},
+
 	{Name: "diff3 conflict", Script: `echo 1 >a; echo 2 >b; echo 3 >c; diff3 -m -L mine a b c`, Status: 1,
 		Stdout: "<<<<<<< mine\n1\n||||||| b\n2\n=======\n3\n>>>>>>> c\n"},
 }

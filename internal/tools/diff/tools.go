@@ -1,5 +1,5 @@
 // Package diff holds the tools that compare files and apply differences:
-// diff, sdiff, cmp, diff3 and patch.
+// diff, sdiff, cmp, zdiff, zcmp, diff3 and patch.
 package diff
 
 import (
@@ -10,6 +10,8 @@ import (
 )
 
 const diffutils = "GNU diffutils 3.8"
+
+const gzipVersion = "gzip 1.12"
 
 const patchVersion = "GNU patch 2.7.6"
 
@@ -30,6 +32,14 @@ var Tools = []*tool.Spec{
 		Flags: cmpFlags, Trouble: 2, Version: diffutils, Run: compareBytes,
 	},
 	{
+		Name: "zdiff", Usage: "[OPTION]... FILE1 [FILE2]", Summary: "Run diff on files that may be compressed.",
+		Flags: diffFlags, Syntax: tool.Raw, Trouble: 2, Version: gzipVersion, Run: zdiff, Differs: unpackedDiffers,
+	},
+	{
+		Name: "zcmp", Usage: "[OPTION]... FILE1 [FILE2]", Summary: "Run cmp on files that may be compressed.",
+		Flags: cmpFlags, Trouble: 2, Version: gzipVersion, Run: zcmp, Differs: unpackedDiffers,
+	},
+	{
 		Name: "diff3", Usage: "[OPTION]... MINE OLDER YOURS", Summary: "Compare or merge two descendants of one file.",
 		Flags: diff3Flags, Trouble: 2, Version: diffutils, Run: diff3,
 		Differs: "No --diff-program.",
@@ -40,6 +50,9 @@ var Tools = []*tool.Spec{
 		Differs: "No --merge, --posix, ed scripts or checkout from version control. Every question takes its default answer, as when GNU patch has no terminal. Reject files mark a missing final newline. Hunks that fail on a missing file are saved as rejects, where GNU patch stops with status 2.",
 	},
 }
+
+// opener opens a file that is to be compared.
+type opener func(name string) (*tool.Input, error)
 
 // usagef is [tool.Call.Usagef] in the wording of these tools.
 func usagef(c *tool.Call, format string, args ...any) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"path"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -42,7 +43,7 @@ type grep struct {
 	listMatching bool // for printNames
 	binaryFiles  string
 	noMessages   bool
-	decompress   bool
+	decompressor string    // the program that reads each file, if any
 	outputFile   *vfs.Info // if lines go to a regular file
 
 	matched, troubled atomic.Bool
@@ -58,14 +59,15 @@ func runAsGrep(c *tool.Call, flag string) error {
 	return err
 }
 
-func runZgrep(c *tool.Call) error {
+// runUnpacked is zgrep and its kin.
+func runUnpacked(c *tool.Call, decompressor string) error {
 	for _, o := range c.Options {
 		switch o.Name {
 		case "recursive", "dereference-recursive", "directories", "include", "exclude", "exclude-from", "exclude-dir", "null", "null-data":
 			return errors.New("--" + o.Name + ": option not supported")
 		}
 	}
-	return (&grep{c: c, decompress: true}).run()
+	return (&grep{c: c, decompressor: decompressor}).run()
 }
 
 func (g *grep) run() error {
@@ -97,7 +99,7 @@ func (g *grep) run() error {
 		}
 	}
 	g.queue.c, g.queue.crew = c, g
-	if g.mode == printNothing || g.decompress || len(c.Args) <= 1 && !g.recursive {
+	if g.mode == printNothing || g.decompressor != "" || len(c.Args) <= 1 && !g.recursive {
 		g.queue.threads = 1
 	}
 	err := g.queue.run(g.addOperands)
@@ -173,10 +175,10 @@ func (g *grep) newWorker(out *output, first bool) worker {
 }
 
 func (w *grepWorker) search(t *target) error {
-	if w.decompress {
-		f := startFilter(w.out, []string{"gzip", "-cdfq", "--", t.path}, nil)
+	if w.decompressor != "" {
+		f := startFilter(w.out, []string{w.programFor(t.path), "-cdfq", "--", t.path}, nil)
 		err := w.searchInput(t, f.Input)
-		if status := f.wait(); status != 0 && status != 2 { // 2 is gzip's warning
+		if status := f.wait(); status != 0 && (status != 2 || w.programFor(t.path) == "bzip2") { // 2 warns, but bzip2 means damage
 			w.troubled.Store(true)
 		}
 		return err
@@ -194,6 +196,21 @@ func (w *grepWorker) search(t *target) error {
 		}
 	}
 	return w.searchInput(t, in)
+}
+
+// programFor returns what decompresses a file. Only xzgrep goes by its name.
+func (g *grep) programFor(name string) string {
+	if g.decompressor == "xz" {
+		switch path.Ext(name) {
+		case ".gz", ".tgz":
+			return "gzip"
+		case ".bz2", ".tbz", ".tbz2":
+			return "bzip2"
+		case ".zst", ".tzst":
+			return "zstd"
+		}
+	}
+	return g.decompressor
 }
 
 func (w *grepWorker) searchInput(t *target, in *tool.Input) error {

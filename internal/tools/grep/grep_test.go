@@ -87,6 +87,8 @@ var grepCases = []shelltest.Case{
 		Stdout: "a\nb\na|b\n"},
 	{Name: "zgrep", Script: fruit + "gzip a; zgrep -n pple a.gz b",
 		Stdout: "a.gz:1:apple pie\na.gz:5:Apple tart\nb:1:pineapple\n"},
+	{Name: "bzgrep and xzgrep", Script: "echo hit >a; bzip2 -k a; xz -k a; gzip -k a; bzgrep i a.bz2 a; xzgrep -n i a.xz a.gz a",
+		Stdout: "a.bz2:hit\na:hit\na.xz:1:hit\na.gz:1:hit\na:1:hit\n"},
 	{Name: "conflicting matchers", Script: "grep -EF a",
 		Stderr: "grep: conflicting matchers specified\n", Status: 2},
 	{Name: "no pattern", Script: "grep",

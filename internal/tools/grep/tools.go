@@ -1,5 +1,5 @@
 // Package grep is the tools that search files for patterns: grep, egrep,
-// fgrep, zgrep and rg.
+// fgrep, zgrep, bzgrep, xzgrep and rg.
 //
 // They share a [searcher], which cuts one input into selected and context
 // lines, and a [queue], which searches many inputs at once and keeps their
@@ -33,7 +33,18 @@ var Tools = []*tool.Spec{
 	},
 	{
 		Name: "zgrep", Usage: grepUsage, Summary: "Run grep on files that may be compressed with gzip.",
-		Flags: grepFlags, Rewrite: rewriteContext, Trouble: 2, Version: "gzip 1.12", Run: runZgrep,
+		Flags: grepFlags, Rewrite: rewriteContext, Trouble: 2, Version: "gzip 1.12",
+		Run: func(c *tool.Call) error { return runUnpacked(c, "gzip") },
+	},
+	{
+		Name: "bzgrep", Usage: grepUsage, Summary: "Run grep on files that may be compressed with bzip2.",
+		Flags: grepFlags, Rewrite: rewriteContext, Trouble: 2, Version: "bzip2 1.0.8",
+		Run: func(c *tool.Call) error { return runUnpacked(c, "bzip2") },
+	},
+	{
+		Name: "xzgrep", Usage: grepUsage, Summary: "Run grep on files that may be compressed with xz, or as their names say.",
+		Flags: grepFlags, Rewrite: rewriteContext, Trouble: 2, Version: "XZ Utils 5.4.1",
+		Run: func(c *tool.Call) error { return runUnpacked(c, "xz") },
 	},
 	{
 		Name: "rg", Usage: "[OPTION]... PATTERN [PATH]...", Summary: "Search a tree for a pattern, passing over ignored, hidden and binary files.",

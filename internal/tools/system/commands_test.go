@@ -9,6 +9,8 @@ import (
 var commandsCases = []shelltest.Case{
 	{Name: "env builds an environment", Script: `env -i A=1 B=2 A=3; env -i -0 X=y | tr '\0' '|'; A=1 env -u A printenv A; echo $?; env - A=b`,
 		Stdout: "A=3\nB=2\nX=y|1\nA=b\n"},
+	{Name: "getconf", Script: `getconf LONG_BIT; getconf NAME_MAX .; getconf PATH_MAX /; getconf NAME_MAX 2>/dev/null; echo $?`,
+		Stdout: "64\n255\n4096\n2\n"},
 	{Name: "env runs a command elsewhere", Script: `mkdir d; touch d/f; env -C d ls; env -C nope ls; echo $?; env nope; echo $?; env ./d; echo $?`,
 		Stdout: "f\n125\n127\n126\n",
 		Stderr: "env: cannot change directory to 'nope': No such file or directory\nenv: ‘nope’: No such file or directory\nenv: ‘./d’: Permission denied\n"},

@@ -9,7 +9,7 @@ var Tools = []*tool.Spec{
 	&dateSpec, &printfSpec, &exprSpec, &factorSpec, &getoptSpec,
 	&envSpec, &printenvSpec, &whichSpec,
 	&whoamiSpec, &lognameSpec, &idSpec, &groupsSpec,
-	&hostnameSpec, &unameSpec, &archSpec, &nprocSpec,
+	&hostnameSpec, &unameSpec, &archSpec, &nprocSpec, &getconfSpec,
 	&psSpec, &pgrepSpec, &pkillSpec,
 	&sleepSpec, &timeoutSpec, &timeSpec, &nohupSpec, &niceSpec, &stdbufSpec,
 	&clearSpec, &ttySpec, &lessSpec, &moreSpec,
