@@ -54,6 +54,9 @@ func implyUnpackedName(c *tool.Call) error {
 	if err := checkOperands(c, 2, 2); err != nil {
 		return err
 	}
+	if c.Args[0] == "-" && c.Args[1] == "-" {
+		return usagef(c, "only one operand can be standard input")
+	}
 	for _, name := range c.Args {
 		if info, err := c.Stat(name); err == nil && info.Mode.IsDir() {
 			return fmt.Errorf("%s is a directory", name)

@@ -39,7 +39,8 @@ var Tools = []*tool.Spec{
 	{
 		Name: "bzgrep", Usage: grepUsage, Summary: "Run grep on files that may be compressed with bzip2.",
 		Flags: grepFlags, Rewrite: rewriteContext, Trouble: 2, Version: "bzip2 1.0.8",
-		Run: func(c *tool.Call) error { return runUnpacked(c, "bzip2") },
+		Run:     func(c *tool.Call) error { return runUnpacked(c, "bzip2") },
+		Differs: "A missing or damaged file gives status 2, not 1.",
 	},
 	{
 		Name: "xzgrep", Usage: grepUsage, Summary: "Run grep on files that may be compressed with xz, or as their names say.",
