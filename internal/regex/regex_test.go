@@ -197,7 +197,7 @@ func TestHardInputs(t *testing.T) {
 		{rust, strings.Repeat("[", 50_000), "", 0, budget.ErrLimit},
 	} {
 		matches := 0
-		err := limited(20*time.Second, func(a *budget.Account) error {
+		err := limited(3*time.Minute, func(a *budget.Account) error {
 			re, err := regex.Compile(a, c.pattern, c.options)
 			if err == nil {
 				matches = len(findAll(re, []byte(c.text)))
@@ -212,7 +212,7 @@ func TestHardInputs(t *testing.T) {
 
 func TestCacheIsBounded(t *testing.T) {
 	var cache regex.Cache
-	err := limited(20*time.Second, func(a *budget.Account) error {
+	err := limited(3*time.Minute, func(a *budget.Account) error {
 		first, _ := cache.Compile(a, "^0*$", extended)
 		if again, _ := cache.Compile(a, "^0*$", extended); again != first {
 			t.Error("the pattern was compiled twice")

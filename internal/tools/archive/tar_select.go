@@ -247,10 +247,9 @@ func (t *tarRun) choose(name string) *scope {
 		chosen = &t.scope
 	}
 	for _, i := range t.candidates(name) {
-		if o := &t.operands[i]; (chosen == nil || !o.found) && o.matches(&t.Account, name) {
-			if o.found = true; chosen == nil {
-				chosen = &o.scope
-			}
+		if o := &t.operands[i]; o.matches(&t.Account, name) { // as in GNU tar, only the first counts as found
+			o.found, chosen = true, &o.scope
+			break
 		}
 	}
 	if chosen == nil || t.excluded(name, len(t.excludes)) {

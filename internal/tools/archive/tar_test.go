@@ -21,7 +21,7 @@ var tarCases = []shelltest.Case{
 	{Name: "every compression is detected", Script: `echo a >f; for e in gz bz2 xz zst; do tar caf t.$e f; tar xOf t.$e; head -c1 t.$e | od -An -tx1; done`,
 		Stdout: "a\n 1f\na\n 42\na\n fd\na\n 28\n"},
 	{Name: "names that overlap", Script: tree + `tar ` + fixed + ` -cf t p; tar tf t p/b/a/3.c p/a/ p/a/1.c p/a/1 --wildcards '*.h'`, Status: 2,
-		Stdout: "p/a/\np/a/1.c\np/a/2.h\np/b/a/3.c\n", Stderr: "tar: p/a/1: Not found in archive\n" + tarFails},
+		Stdout: "p/a/\np/a/1.c\np/a/2.h\np/b/a/3.c\n", Stderr: "tar: p/a/1.c: Not found in archive\ntar: p/a/1: Not found in archive\ntar: *.h: Not found in archive\n" + tarFails},
 	{Name: "every member named", Script: `seq 3000 >l; xargs touch <l; tar cf t -T l; tac l | tar tf t -T - | cmp - l`},
 	{Name: "but not in a pipe", Script: `echo a >f; tar czf t f; cat t | tar t`, Status: 2, Stderr: "tar: Archive is compressed. Use -z option\n" + tarStops},
 	{Name: "a name that looks like bzip2", Script: `: >BZh9; tar cf t BZh9; tar tf t`, Stdout: "BZh9\n"},
