@@ -49,7 +49,7 @@ var compareCases = []shelltest.Case{
 
 	{Name: "zdiff", Script: `echo 1 >x; echo 2 >y; gzip -k x y; zdiff x.gz && zdiff x.gz y.gz`, Stdout: "1c1\n< 1\n---\n> 2\n", Status: 1},
 	{Name: "zcmp", Script: `seq 999 >x; gzip -k x; zcmp x.gz x && seq 998 | gzip >y.gz && echo same && zcmp -s x.gz y.gz`, Stdout: "same\n", Status: 1},
-	{Name: "zdiff with one input twice", Script: `echo a | gzip | zdiff - - &>/dev/null`, Status: 2},
+	{Name: "zdiff with one input twice", Differs: "the real one lets two readers race for the input", Script: `echo a | gzip | zdiff - - &>/dev/null`, Status: 2},
 	{Name: "zdiff and zcmp on damage", Script: `seq 999 >x; gzip <x | head -c 99 >x.gz; zdiff x.gz x &>/dev/null; echo $?; zcmp x.gz x &>/dev/null; echo $?`,
 		Stdout: "2\n2\n"},
 
